@@ -1,0 +1,39 @@
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { deserialize, serialize } from 'node:v8';
+
+/** A short name for everything that decides a cached result. */
+export function fingerprint(...parts: unknown[]): string {
+  const text = JSON.stringify(parts, (_, value) => (typeof value === 'bigint' ? `${value}n` : value));
+  return createHash('sha256').update(text).digest('hex').slice(0, 24);
+}
+
+export interface Cached<T> {
+  /** Holds the files that `make` wrote. */
+  folder: string;
+  value: T;
+}
+
+/**
+ * Returns the entry `key` under `root`, calling `make` to fill a scratch folder when there is none.
+ * The folder is renamed into place, so a killed or concurrent run never leaves half an entry.
+ */
+export async function cached<T>(root: string, key: string, make: (folder: string) => Promise<T>): Promise<Cached<T>> {
+  const folder = join(root, key);
+  const valueFile = join(folder, 'value');
+  if (!existsSync(valueFile)) {
+    await mkdir(root, { recursive: true });
+    const scratch = await mkdtemp(`${folder}-`);
+    try {
+      await writeFile(join(scratch, 'value'), serialize(await make(scratch)));
+      await rename(scratch, folder).catch((error: unknown) => {
+        if (!existsSync(valueFile)) throw error;
+      });
+    } finally {
+      await rm(scratch, { recursive: true, force: true });
+    }
+  }
+  return { folder, value: deserialize(await readFile(valueFile)) };
+}

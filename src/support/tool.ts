@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { text } from 'node:stream/consumers';
+import { LongpoleError } from './errors.js';
+
+export interface ToolOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+}
+
+export interface ToolOutput {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+const debianPackages: [RegExp, string][] = [
+  [/^avr-/, 'gcc-avr avr-libc'],
+  [/^(readelf|addr2line|nm|objcopy|c\+\+filt)$/, 'binutils'],
+  [/^(cc|gcc)$/, 'gcc'],
+  [/^(c|g)\+\+$/, 'g++'],
+  [/^clang/, 'clang'],
+  [/^(cmake|make|git)$/, '$&'],
+];
+
+/** The one line shown when a program is not installed. */
+export function missingTool(program: string): LongpoleError {
+  const known = debianPackages.find(([pattern]) => pattern.test(program));
+  const remedy = known
+    ? `install it (on Debian or Ubuntu: apt install ${known[1].replace('$&', program)})`
+    : 'install it or correct its name';
+  return new LongpoleError('tool', `${program} was not found: ${remedy}.`);
+}
+
+/** Runs a program, never through a shell, and returns what it printed whether or not it succeeded. */
+export async function tryTool(
+  program: string,
+  args: readonly string[],
+  options: ToolOptions = {},
+): Promise<ToolOutput> {
+  const env = { ...process.env, LC_ALL: 'C', ...options.env };
+  const child = spawn(program, args, { ...options, env, stdio: ['ignore', 'pipe', 'pipe'] });
+  const ended = new Promise<boolean>((resolve, reject) => {
+    child.on('close', (status) => resolve(status === 0));
+    child.on('error', (error: NodeJS.ErrnoException) =>
+      reject(error.code === 'ENOENT' || error.code === 'EACCES' ? missingTool(program) : error),
+    );
+  });
+  const [ok, stdout, stderr] = await Promise.all([ended, text(child.stdout), text(child.stderr)]);
+  return { ok, stdout, stderr };
+}
+
+/** Runs a program and returns its standard output. A failure carries the program's own words. */
+export async function runTool(program: string, args: readonly string[], options: ToolOptions = {}): Promise<string> {
+  const { ok, stdout, stderr } = await tryTool(program, args, options);
+  if (!ok) throw new LongpoleError('build', `${program} failed:\n${stderr.trimEnd()}`);
+  return stdout;
+}
