@@ -1,0 +1,154 @@
+import { z } from 'zod';
+import type { Json } from '../support/json.js';
+
+// Only `read.ts` imports this file's values. Everything else imports its types, which costs nothing at start-up.
+
+const input = z.custom<Json>((value) => typeof value === 'object' && value !== null, 'Expected an input object');
+const location = z.object({ file: z.string(), line: z.number() });
+const interval = z.object({ estimate: z.number(), low: z.number(), high: z.number() });
+const unit = z.enum(['tsc-ticks', 'timer-ticks', 'core-cycles', 'target-cycles']);
+
+const cycles = interval.extend({
+  unit,
+  /** Absent on a cycle-exact target, which has only one state. */
+  state: z.enum(['warm', 'untrained', 'cold']).optional(),
+  lowestObserved: z.number(),
+  highestObserved: z.number(),
+  interruptsDropped: z.number(),
+  samples: z.number(),
+  /** Absent when the clock's rate is unknown. */
+  nanoseconds: interval.optional(),
+});
+
+/** One input and what it costs. An input that faults has no `cycles`, and its fault is among the findings. */
+const measuredCase = z.object({
+  input,
+  /** The file that the input was read from. */
+  origin: z.string().optional(),
+  steps: z.number().optional(),
+  cycles: cycles.optional(),
+  states: z.object({ warm: cycles, untrained: cycles, cold: cycles }).optional(),
+  stackBytes: z.number().optional(),
+  heapBytes: z.number().optional(),
+  /** With `--calls`, the index of the dearest call, from 0. */
+  call: z.number().optional(),
+  /** The first call does one-off work, such as building a table. */
+  firstCall: z.object({ steps: z.number(), laterSteps: z.number() }).optional(),
+});
+
+const best = measuredCase.extend({ foundAfter: z.object({ evaluations: z.number(), seconds: z.number() }) });
+
+const finding = z.object({
+  kind: z.enum([
+    'crash',
+    'hang',
+    'exit',
+    'overrun',
+    'assertion',
+    'memory',
+    'undefined-symbol',
+    'loop-bound',
+    'flow-fact',
+    'time-bound',
+    'stack-bound',
+    'growth',
+    'regression',
+    'counterexample',
+    'deadline',
+  ]),
+  message: z.string(),
+  location: location.optional(),
+  input: input.optional(),
+  /** How many evaluations met this fault. */
+  occurrences: z.number().optional(),
+  declared: z.number().optional(),
+  observed: z.number().optional(),
+});
+
+const routine = z.object({
+  name: z.string(),
+  location: location.optional(),
+  goal: z.enum(['worst', 'best']).optional(),
+  metric: z.enum(['time', 'steps', 'stack', 'heap']).optional(),
+  strategy: z.string().optional(),
+  /** Only where it differs from the result's. */
+  seed: z.number().optional(),
+  compiler: z.string().optional(),
+  flags: z.array(z.string()).optional(),
+  evaluations: z.number(),
+  seconds: z.number(),
+  /** Null when no input ran cleanly. */
+  best: best.nullable().optional(),
+  typical: measuredCase.optional(),
+  cases: z.array(measuredCase).optional(),
+  /** Every input was tried on a deterministic metric. */
+  exact: z.boolean().optional(),
+  /** Each improvement, with `cost` in the metric's own unit. */
+  history: z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() })).optional(),
+  /** From `inspect`: every input as a `PLACE=DOMAIN`. */
+  inputs: z.array(z.object({ place: z.string(), domain: z.string() })).optional(),
+  findings: z.array(finding),
+  /** Each length that was guessed, as the `--input` options that would state it. */
+  guesses: z.array(z.string()).optional(),
+  notes: z.array(z.string()).optional(),
+  /** The job ran and could not decide. */
+  undecided: z.boolean().optional(),
+  interrupted: z.boolean().optional(),
+  /** The job could not run. */
+  error: z.object({ code: z.string(), message: z.string() }).optional(),
+});
+
+const clock = z.object({
+  name: z.string(),
+  unit,
+  ticksPerSecond: z.number().optional(),
+  /** The smallest change that the counter shows, in ticks. */
+  step: z.number(),
+  /** What reading the counter around an empty call costs, in ticks. It is subtracted from every time. */
+  overhead: z.number(),
+});
+
+const environment = z.object({
+  longpole: z.string(),
+  cpu: z.string(),
+  architecture: z.string(),
+  pinnedTo: z.number().optional(),
+  clock: clock.optional(),
+  compiler: z.string().optional(),
+  flags: z.array(z.string()).optional(),
+});
+
+const noise = z.object({
+  /** Relative standard deviation (0.19 is 19%) of the same code timed one block after another. */
+  sameCodeSpread: z.number(),
+  /** The same, with the samples interleaved as longpole takes them. */
+  interleavedSpread: z.number(),
+  interruptsPerSecond: z.number(),
+  /** The smallest difference that can be told apart, in ticks. */
+  resolution: z.number(),
+});
+
+const check = z.object({ name: z.string(), ok: z.boolean(), detail: z.string(), remedy: z.string().optional() });
+
+export const resultSchema = z.object({
+  format: z.literal(1),
+  command: z.string(),
+  seed: z.number().optional(),
+  environment,
+  routines: z.array(routine),
+  interrupted: z.boolean().optional(),
+  noise: noise.optional(),
+  checks: z.array(check).optional(),
+});
+
+export type Interval = z.infer<typeof interval>;
+export type Cycles = z.infer<typeof cycles>;
+export type MeasuredCase = z.infer<typeof measuredCase>;
+export type Best = z.infer<typeof best>;
+export type Finding = z.infer<typeof finding>;
+export type RoutineResult = z.infer<typeof routine>;
+export type Clock = z.infer<typeof clock>;
+export type Environment = z.infer<typeof environment>;
+export type Noise = z.infer<typeof noise>;
+export type Check = z.infer<typeof check>;
+export type Result = z.infer<typeof resultSchema>;

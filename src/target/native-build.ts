@@ -1,0 +1,81 @@
+import { accessSync, constants, readdirSync, readFileSync, statSync } from 'node:fs';
+import { rename, rm } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { availableParallelism, homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { cached, fingerprint } from '../support/cache.js';
+import { LongpoleError } from '../support/errors.js';
+import { fileError } from '../support/files.js';
+import { packageRoot } from '../support/paths.js';
+import { missingTool, tryTool } from '../support/tool.js';
+
+const products = ['longpole.node', 'longpole-runner'];
+
+/** Any one program of each group will do. */
+const neededTools = [['cmake'], ['g++', 'clang++'], ['make', 'ninja']];
+
+function isInstalled(program: string): boolean {
+  return (process.env.PATH ?? '').split(delimiter).some((folder) => {
+    try {
+      accessSync(join(folder, program), constants.X_OK);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+function sourceKey(): string {
+  const names = readdirSync(join(packageRoot, 'native'), { recursive: true, encoding: 'utf8' }).sort();
+  const files = ['CMakeLists.txt', ...names.map((name) => join('native', name))].filter((name) =>
+    statSync(join(packageRoot, name)).isFile(),
+  );
+  const contents = files.map((name) => [name, readFileSync(join(packageRoot, name), 'latin1')]);
+  return `native-${process.arch}-${fingerprint(contents)}`;
+}
+
+async function build(folder: string): Promise<void> {
+  const missing = neededTools.find((group) => !group.some(isInstalled));
+  if (missing) throw missingTool(missing[0]);
+  const cmakeJs = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
+  const out = join(folder, 'build');
+  const args = ['build', '--directory', packageRoot, '--out', out, '--parallel', `${availableParallelism()}`];
+  // CC and CXX usually name the user's cross-compiler, and these programs must run here.
+  const env = { CC: undefined, CXX: undefined, CFLAGS: undefined, CXXFLAGS: undefined, LDFLAGS: undefined };
+  const { ok, stderr } = await tryTool(process.execPath, [cmakeJs, ...args, '--log-level', 'error'], {
+    cwd: packageRoot,
+    env,
+  });
+  if (!ok) throw new LongpoleError('build', `longpole's native part did not build:\n${stderr.trimEnd()}`);
+  for (const product of products) await rename(join(out, 'Release', product), join(folder, product));
+  await rm(out, { recursive: true });
+}
+
+async function findOrBuild(onBuild?: () => void): Promise<string> {
+  const root = process.env.LONGPOLE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'longpole');
+  try {
+    const { folder } = await cached(root, sourceKey(), (scratch) => {
+      onBuild?.();
+      return build(scratch);
+    });
+    return folder;
+  } catch (cause) {
+    if (cause instanceof LongpoleError) throw cause;
+    const { message } = fileError('build into', root, cause);
+    throw new LongpoleError('file', `${message} Set LONGPOLE_CACHE to a folder that you can write.`);
+  }
+}
+
+let found: Promise<string> | undefined;
+
+/**
+ * The folder that holds `longpole.node` and `longpole-runner`. They are built on first use, into the user's cache,
+ * because install scripts may be off and the package's folder read-only. `onBuild` is called when that happens.
+ */
+export function nativeFolder(onBuild?: () => void): Promise<string> {
+  found ??= findOrBuild(onBuild).catch((error: unknown) => {
+    found = undefined;
+    throw error;
+  });
+  return found;
+}

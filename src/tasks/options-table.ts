@@ -1,0 +1,89 @@
+/** The kinds of value that options take. `options.ts` has a parser for each. */
+export type Kind =
+  'text' | 'path' | 'paths' | 'words' | 'inputs' | 'count' | 'index' | 'duration' | 'strategy' | 'choice';
+
+export interface OptionSpec {
+  kind: Kind;
+  /** Stands for the value in `--help`. */
+  value: string;
+  help: string;
+  /** The repeatable flag behind a plural key. */
+  flag?: string;
+  choices?: readonly [string, ...string[]];
+  default?: string;
+}
+
+/**
+ * Every option that can be set for a routine, by its key in longpole.yaml. The flags, the schema that checks flags and
+ * keys alike, and the JSON Schema all come from here. It is plain data so that `--help` loads no validator.
+ */
+export const optionTable = {
+  sources: { kind: 'paths', value: 'FILE', help: 'C or C++ files; one of them defines the function' },
+  fn: { kind: 'text', value: 'NAME', help: 'the function to call' },
+  inputs: {
+    kind: 'inputs',
+    flag: 'input',
+    value: 'PLACE=DOMAIN',
+    help: 'the values of one input, such as n=1..64 or buf[len]=any',
+  },
+  setup: { kind: 'text', value: 'CODE', help: 'C statements to run, untimed, before the call' },
+  require: { kind: 'text', value: 'CONDITION', help: 'a C condition that inputs must meet' },
+  calls: { kind: 'count', value: 'N', help: 'an input is a sequence of up to N calls that share state' },
+  cc: { kind: 'text', value: 'COMPILER', help: 'the compiler, such as gcc or clang' },
+  cflags: { kind: 'words', value: 'FLAGS', help: 'compiler flags, placed after -O2' },
+  'compile-commands': { kind: 'path', value: 'FILE', help: "take each source's flags from a compile_commands.json" },
+  goal: {
+    kind: 'choice',
+    value: 'GOAL',
+    choices: ['worst', 'best'],
+    default: 'worst',
+    help: 'look for the highest cost or the lowest',
+  },
+  metric: {
+    kind: 'choice',
+    value: 'METRIC',
+    choices: ['time', 'steps', 'stack', 'heap'],
+    default: 'time',
+    help: 'what a call costs',
+  },
+  strategy: {
+    kind: 'strategy',
+    value: 'NAME',
+    default: 'auto',
+    help: 'how to search; parameters follow a colon, as in annealing:chains=4',
+  },
+  starts: {
+    kind: 'paths',
+    flag: 'start',
+    value: 'PATH',
+    help: 'start from these inputs: JSON, an earlier result, raw bytes, or a folder of them',
+  },
+  dictionaries: {
+    kind: 'paths',
+    flag: 'dictionary',
+    value: 'FILE',
+    help: 'tokens to try, in the format of AFL and libFuzzer',
+  },
+  cases: { kind: 'paths', flag: 'case', value: 'FILE', help: 'an input object in JSON, or an earlier result' },
+  budget: { kind: 'duration', value: 'TIME', default: '10s', help: 'search time for each routine' },
+  evals: { kind: 'count', value: 'N', help: 'stop after N evaluations; alone, it lifts the time limit' },
+  seed: { kind: 'index', value: 'N', help: 'the random seed; drawn and printed when not given' },
+  jobs: { kind: 'count', value: 'N', default: '1', help: 'search on N cores' },
+  'call-timeout': { kind: 'duration', value: 'TIME', default: '1s', help: 'a call that takes longer is a hang' },
+  clock: {
+    kind: 'choice',
+    value: 'CLOCK',
+    choices: ['timestamp', 'cycles'],
+    default: 'timestamp',
+    help: 'the timestamp counter, or core cycles where the kernel grants them',
+  },
+  cpu: { kind: 'index', value: 'N', help: 'the CPU to pin to; chosen when not given' },
+} as const satisfies Record<string, OptionSpec>;
+
+export type OptionKey = keyof typeof optionTable;
+
+/** The flag that sets a key, without its dashes. */
+export function flagOf(key: OptionKey): string {
+  const spec: OptionSpec = optionTable[key];
+  return spec.flag ?? key;
+}
