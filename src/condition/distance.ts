@@ -1,0 +1,167 @@
+import type { Node } from 'web-tree-sitter';
+import { hasDoubtfulCast, hazardsOf, hazardsPassed, operatorOf } from './hazards.js';
+import { conditionError, partsOf, type Spelling } from './read.js';
+
+const comparisons = new Set(['==', '!=', '<', '<=', '>', '>=', 'not_eq']);
+const connectives: Record<string, 'all' | 'any' | undefined> = { '&&': 'all', and: 'all', '||': 'any', or: 'any' };
+
+/** An expression, and the truth value it should have. */
+interface Goal {
+  node: Node;
+  wanted: boolean;
+}
+
+function field(node: Node, name: string): Node {
+  const child = node.childForFieldName(name);
+  if (!child) throw new Error(`${node.type} has no ${name}`);
+  return child;
+}
+
+/** Strips parentheses, and turns negations into the value wanted. */
+function bare({ node, wanted }: Goal): Goal {
+  const [inner] = partsOf(node);
+  if (node.type === 'parenthesized_expression' && inner.type !== 'compound_statement') {
+    return bare({ node: inner, wanted });
+  }
+  const negates = node.type === 'unary_expression' && ['!', 'not'].includes(operatorOf(node) ?? '');
+  if (!negates || (inner.type === 'cast_expression' && hasDoubtfulCast(inner, '&*+-'))) return { node, wanted };
+  return bare({ node: inner, wanted: !wanted });
+}
+
+/** Whether all or any of the two operands must meet their goals, by De Morgan's laws. */
+function junctionOf({ node, wanted }: Goal): 'all' | 'any' | undefined {
+  const written = node.type === 'binary_expression' ? connectives[operatorOf(node) ?? ''] : undefined;
+  return written && ((written === 'all') === wanted ? 'all' : 'any');
+}
+
+function termsOf(given: Goal, junction: 'all' | 'any'): Goal[] {
+  const goal = bare(given);
+  if (junctionOf(goal) !== junction) return [goal];
+  return ['left', 'right'].flatMap((side) => termsOf({ node: field(goal.node, side), wanted: goal.wanted }, junction));
+}
+
+function quantifierOf(node: Node): string | undefined {
+  const name = node.type === 'call_expression' ? field(node, 'function').text : '';
+  return name === 'forall' || name === 'exists' ? name : undefined;
+}
+
+const block = (statements: string): string => `(__extension__({ ${statements} }))`;
+
+/** Writes the C that gives a condition's distance from true. */
+export class DistanceWriter {
+  private names = 0;
+
+  constructor(
+    private readonly language: 'c' | 'c++',
+    private readonly spelling: Spelling,
+  ) {}
+
+  distance(given: Goal): string {
+    const goal = bare(given);
+    const { node, wanted } = goal;
+    const junction = junctionOf(goal);
+    if (junction) return junction === 'all' ? this.all(termsOf(goal, 'all')) : this.any(termsOf(goal, 'any'));
+    if (quantifierOf(node)) return this.quantified(goal);
+    if (node.type === 'conditional_expression' && node.childForFieldName('consequence')) {
+      const [yes, no] = ['consequence', 'alternative'].map((arm) => this.distance({ node: field(node, arm), wanted }));
+      return `((${this.value(field(node, 'condition'))}) ? ${yes} : ${no})`;
+    }
+    const sign = node.childForFieldName('operator');
+    const operator = sign ? this.spelling(sign.startIndex, sign.endIndex) : '';
+    if (node.type === 'binary_expression' && comparisons.has(operator) && !hasDoubtfulCast(node, '&')) {
+      const operands = [field(node, 'left'), field(node, 'right')];
+      return this.compared(operands, (left, right) => `${wanted ? '' : '!'}(${left} ${operator} ${right})`);
+    }
+    return wanted ? `((${this.value(node)}) ? 0.0 : 1.0)` : this.compared([node], (value) => `!${value}`);
+  }
+
+  private fresh(): string {
+    return `longpole_v${this.names++}`;
+  }
+
+  /** The expression's own text, less comments, with quantifiers spelt out. */
+  private value(node: Node): string {
+    if (node.type === 'comment') return ' ';
+    if (quantifierOf(node)) return `(${this.quantified({ node, wanted: true })} <= 0)`;
+    let written = '';
+    let end = node.startIndex;
+    for (const child of node.namedChildren) {
+      written += this.spelling(end, child.startIndex) + this.value(child);
+      end = child.endIndex;
+    }
+    return written + this.spelling(end, node.endIndex);
+  }
+
+  /** The language's own operator decides whether the term holds; the gap between its operands only guides. */
+  private compared(operands: Node[], holds: (left: string, right: string) => string): string {
+    const values = [0, 1].map((side) => (operands[side] ? `(${this.value(operands[side])})` : '0'));
+    let declarations = '';
+    let bindings = '';
+    const [left, right] = values.map((value, side) => {
+      const name = this.fresh();
+      if (this.language === 'c') {
+        // The conditional operator converts its operands just as a comparison does, bit-fields and null included.
+        declarations += `__typeof__(1 ? ${values.join(' : ')}) ${name} = ${value}; `;
+        return name;
+      }
+      // C++ operands may not be copyable. Those with calls are held by address, for as long as their temporaries live.
+      if (!operands[side]?.descendantsOfType('call_expression').length) return value;
+      declarations += `__typeof__(${value}) const *${name}; `;
+      bindings += `${name} = longpole_address(${value}), `;
+      return `(*${name})`;
+    });
+    const miss = `longpole_miss(longpole_gap(${left}, ${right}, 0))`;
+    return block(`${declarations}${bindings}${holds(left, right)} ? 0.0 : ${miss};`);
+  }
+
+  /** Terms that cannot fault are evaluated even after a false one, so that each gives its own gradient. */
+  private all(terms: Goal[]): string {
+    const sum = this.fresh();
+    const passed = new Set<string>();
+    const additions = terms.map((term, index) => {
+      const distance = this.distance(term);
+      if (index > 0 && hazardsOf(term.node).some((hazard) => !passed.has(hazard))) {
+        return `${sum} > 0 ? longpole_unknown : longpole_guarded(${distance})`;
+      }
+      for (const hazard of hazardsPassed(term.node)) passed.add(hazard);
+      return distance;
+    });
+    // Volatile, so that an overflow in a term that C would have skipped cannot undo the verdict of an earlier one.
+    const steps = additions.map((addition) => `${sum} = longpole_finite(${sum} + (${addition}));`);
+    return block(`volatile double ${sum} = 0; ${steps.join(' ')} ${sum} + 0;`);
+  }
+
+  private any([first, ...rest]: Goal[]): string {
+    const least = this.fresh();
+    const steps = rest.map((term) => `if (${least} > 0) ${this.lowered(least, term)}`);
+    return block(`double ${least} = ${this.distance(first)}; ${steps.join(' ')} ${least};`);
+  }
+
+  private lowered(least: string, term: Goal): string {
+    const next = this.fresh();
+    return `{ double ${next} = ${this.distance(term)}; if (${next} < ${least}) ${least} = ${next}; }`;
+  }
+
+  private quantified({ node, wanted }: Goal): string {
+    const quantifier = quantifierOf(node);
+    const parts = partsOf(field(node, 'arguments'));
+    if (parts.length !== 4 || parts[0].type !== 'identifier') {
+      throw conditionError(node.text, `should have the form \`${quantifier}(i, low, high, condition)\``);
+    }
+    const index = parts[0].text;
+    const body = { node: parts[3], wanted };
+    const [low, high, total] = [this.fresh(), this.fresh(), this.fresh()];
+    const range = `long ${low} = (long)(${this.value(parts[1])}), ${high} = (long)(${this.value(parts[2])});`;
+    const loop = (test: string, step: string): string =>
+      `{ long ${index}; for (${index} = ${low}; ${test}${index} < ${high}; ${index}++) ${step} }`;
+    if ((quantifier === 'forall') === wanted) {
+      const add = `${total} = longpole_finite(${total} + ${this.distance(body)});`;
+      return block(`${range} double ${total} = 0; ${loop('', add)} ${total};`);
+    }
+    const search = loop(`${total} > 0 && `, this.lowered(total, body));
+    const empty = `longpole_unknown + longpole_miss((double)${low} - (double)${high})`;
+    return block(
+      `${range} double ${total} = __DBL_MAX__; ${search} ${low} < ${high} ? longpole_guarded(${total}) : ${empty};`,
+    );
+  }
+}
