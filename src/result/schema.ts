@@ -65,39 +65,6 @@ const finding = z.object({
   observed: z.number().optional(),
 });
 
-const routine = z.object({
-  name: z.string(),
-  location: location.optional(),
-  goal: z.enum(['worst', 'best']).optional(),
-  metric: z.enum(['time', 'steps', 'stack', 'heap']).optional(),
-  strategy: z.string().optional(),
-  /** Only where it differs from the result's. */
-  seed: z.number().optional(),
-  compiler: z.string().optional(),
-  flags: z.array(z.string()).optional(),
-  evaluations: z.number(),
-  seconds: z.number(),
-  /** Null when no input ran cleanly. */
-  best: best.nullable().optional(),
-  typical: measuredCase.optional(),
-  cases: z.array(measuredCase).optional(),
-  /** Every input was tried on a deterministic metric. */
-  exact: z.boolean().optional(),
-  /** Each improvement, with `cost` in the metric's own unit. */
-  history: z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() })).optional(),
-  /** From `inspect`: every input as a `PLACE=DOMAIN`. */
-  inputs: z.array(z.object({ place: z.string(), domain: z.string() })).optional(),
-  findings: z.array(finding),
-  /** Each length that was guessed, as the `--input` options that would state it. */
-  guesses: z.array(z.string()).optional(),
-  notes: z.array(z.string()).optional(),
-  /** The job ran and could not decide. */
-  undecided: z.boolean().optional(),
-  interrupted: z.boolean().optional(),
-  /** The job could not run. */
-  error: z.object({ code: z.string(), message: z.string() }).optional(),
-});
-
 const clock = z.object({
   name: z.string(),
   unit,
@@ -116,6 +83,40 @@ const environment = z.object({
   clock: clock.optional(),
   compiler: z.string().optional(),
   flags: z.array(z.string()).optional(),
+});
+
+const routine = z.object({
+  name: z.string(),
+  location: location.optional(),
+  goal: z.enum(['worst', 'best']).optional(),
+  metric: z.enum(['time', 'steps', 'stack', 'heap']).optional(),
+  strategy: z.string().optional(),
+  /** Seed and environment appear only where they differ from the result's, as after a merge. */
+  seed: z.number().optional(),
+  environment: environment.optional(),
+  compiler: z.string().optional(),
+  flags: z.array(z.string()).optional(),
+  evaluations: z.number(),
+  seconds: z.number(),
+  /** Null when no input ran cleanly. */
+  best: best.nullable().optional(),
+  typical: measuredCase.optional(),
+  cases: z.array(measuredCase).optional(),
+  /** Every input was tried on a deterministic metric. */
+  exact: z.boolean().optional(),
+  /** Each improvement, with `cost` in the metric's own unit. */
+  history: z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() })).optional(),
+  /** From `inspect`: the routine's entry for longpole.yaml, with every input stated. */
+  config: z.record(z.string(), z.custom<Json>()).optional(),
+  findings: z.array(finding),
+  /** Each length that was guessed, as the `--input` options that would state it. */
+  guesses: z.array(z.string()).optional(),
+  notes: z.array(z.string()).optional(),
+  /** The job ran and could not decide. */
+  undecided: z.boolean().optional(),
+  interrupted: z.boolean().optional(),
+  /** The job could not run. */
+  error: z.object({ code: z.string(), message: z.string() }).optional(),
 });
 
 const noise = z.object({

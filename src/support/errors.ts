@@ -12,3 +12,10 @@ export class LongpoleError extends Error {
     super(message);
   }
 }
+
+/** Any failure as results and `--json` show it. Only a fault in longpole itself comes with its stack. */
+export function describeError(error: unknown): { code: ErrorCode | 'internal'; message: string } {
+  if (error instanceof LongpoleError) return { code: error.code, message: error.message };
+  const detail = error instanceof Error ? error.stack : String(error);
+  return { code: 'internal', message: `This is a fault in longpole, not in your code. Please report it.\n${detail}` };
+}

@@ -82,8 +82,12 @@ export const optionTable = {
 
 export type OptionKey = keyof typeof optionTable;
 
+export const optionKeys = Object.keys(optionTable) as OptionKey[];
+
 /** The flag that sets a key, without its dashes. */
 export function flagOf(key: OptionKey): string {
   const spec: OptionSpec = optionTable[key];
   return spec.flag ?? key;
 }
+
+export const defaultOut = '.longpole';

@@ -1,0 +1,33 @@
+import { formatNames, render } from '../../report/formats.js';
+import { exitStatus } from '../../result/status.js';
+import { LongpoleError } from '../../support/errors.js';
+import { writeAtomically } from '../../support/files.js';
+import type { CommandSpec } from '../command.js';
+import { styleOf } from '../output.js';
+
+export const report: CommandSpec<{ format?: string; output?: string }> = {
+  name: 'report',
+  summary: 'Show, merge or convert saved results',
+  examples: ['report', 'report monday.json tuesday.json --format json --output both.json'],
+  options: {},
+  extend(command) {
+    command
+      .argument('[results...]', 'saved results; without any, the latest in the --out folder')
+      .option('--format <NAME>', `${formatNames.join(', ')} (default: text)`)
+      .option('--output <FILE>', 'write to this file in place of standard output');
+  },
+  async run({ json, format = json ? 'json' : 'text', output, out }, paths) {
+    const { readResult } = await import('../../result/read.js');
+    const { mergeResults } = await import('../../result/merge.js');
+    const { latestResultPath } = await import('../../result/saved.js');
+    if (json && format !== 'json' && !output) {
+      throw new LongpoleError('usage', `--json takes standard output. Give --output FILE for the ${format} report.`);
+    }
+    const results = [];
+    for (const path of paths.length > 0 ? paths : [await latestResultPath(out)]) results.push(await readResult(path));
+    const result = mergeResults(results[0], ...results.slice(1));
+    if (output) await writeAtomically(output, await render(result, format));
+    if (json || !output) process.stdout.write(await render(result, json ? 'json' : format, styleOf(process.stdout)));
+    return exitStatus.clean;
+  },
+};

@@ -1,0 +1,20 @@
+import { join } from 'shlex';
+import type { Result } from '../result/schema.js';
+import { flagOf } from '../tasks/options-table.js';
+import { describing, type Flags } from './command.js';
+
+const carriedOver = [...describing, 'goal', 'metric', 'call-timeout', 'clock'] as const;
+
+/** The command that measures the inputs of a saved result again, if it has any that the user did not bring. */
+export function replayCommand(result: Result, flags: Flags, sources: string[], path: string): string | undefined {
+  const found = result.routines.filter(({ best, findings }) => best || findings.some(({ input }) => input));
+  if (result.command === 'measure' || found.length === 0) return undefined;
+  const repeat = (flag: string, values: string | string[] = []): string[] =>
+    [values].flat().flatMap((value) => [`--${flag}`, value]);
+  const only = found.length < result.routines.length ? found.map(({ name }) => name) : flags.only;
+  return join([
+    ...['longpole', 'measure', ...sources, ...repeat('config', flags.config), ...repeat('only', only)],
+    ...carriedOver.flatMap((key) => repeat(flagOf(key), flags[key])),
+    ...repeat('case', path),
+  ]);
+}

@@ -1,0 +1,70 @@
+import * as library from '../index.js';
+import { render } from '../report/formats.js';
+import { newResultPath } from '../result/saved.js';
+import type { Result } from '../result/schema.js';
+import { exitStatus, statusOf } from '../result/status.js';
+import { describeError } from '../support/errors.js';
+import { writeAtomically } from '../support/files.js';
+import type { Request, RunControls } from '../tasks/run.js';
+import type { Flags } from './command.js';
+import { interruptSignal } from './interrupts.js';
+import { printError, printNote, styleOf } from './output.js';
+import { progressDisplay } from './progress.js';
+import { replayCommand } from './replay.js';
+
+const style = styleOf(process.stdout);
+
+/** Runs `job` with live progress and Ctrl-C. `clear` takes the progress line away before the job prints. */
+export async function attended<T>(job: (controls: RunControls, clear: () => void) => Promise<T>): Promise<T> {
+  const { show, clear } = progressDisplay();
+  const signal = interruptSignal(() =>
+    show({ kind: 'note', message: 'Stopping. Press Ctrl-C again to quit at once.' }),
+  );
+  try {
+    return await job({ signal, onProgress: show }, clear);
+  } finally {
+    clear();
+  }
+}
+
+/** Prints a result that is not worth saving, and returns the exit status. */
+export async function printResult(result: Result, { json }: Flags): Promise<number> {
+  process.stdout.write(await render(result, json ? 'json' : 'text', style));
+  return statusOf(result);
+}
+
+export function requestOf({ json: _, ...flags }: Flags, sources: string[]): Request {
+  return { ...flags, sources } as Request;
+}
+
+/** Runs a task on each routine, printing and saving as it goes, and returns the exit status. */
+export async function runTask(command: 'search' | 'measure', flags: Flags, sources: string[]): Promise<number> {
+  const path = newResultPath(flags.out, command);
+  let saveFailure: unknown;
+  const result = await attended((controls, clear) =>
+    library[command]({
+      ...requestOf(flags, sources),
+      ...controls,
+      async onRoutine(partial) {
+        clear();
+        // Saved after every routine, so a killed run keeps those it finished. A full disk must not hide the answer.
+        saveFailure = await writeAtomically(path, await render(partial, 'json')).catch((error: unknown) => error);
+        if (flags.json) return;
+        const { routineText } = await import('../report/routine-text.js');
+        process.stdout.write(routineText(partial.routines[partial.routines.length - 1], style));
+      },
+    }),
+  );
+
+  if (flags.json) await printResult(result, flags);
+  else process.stdout.write((await import('../report/text.js')).closingText(result, style));
+  const status = statusOf(result);
+  if (saveFailure) {
+    printError(describeError(saveFailure), false);
+    return status === exitStatus.clean || status === exitStatus.undecided ? exitStatus.failed : status;
+  }
+  printNote(`Saved: ${path}`);
+  const replay = flags.json ? undefined : replayCommand(result, flags, sources, path);
+  if (replay) printNote(`Replay: ${replay}`);
+  return status;
+}

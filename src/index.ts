@@ -1,0 +1,33 @@
+import type { Result } from './result/schema.js';
+import { type DoctorRequest, type Request, runDoctor, runRoutines } from './tasks/run.js';
+
+export { formatNames, render } from './report/formats.js';
+export { mergeResults } from './result/merge.js';
+export { readResult } from './result/read.js';
+export type * from './result/schema.js';
+export { exitStatus, statusOf } from './result/status.js';
+export { type ErrorCode, LongpoleError } from './support/errors.js';
+export type { DoctorRequest, Request, RunEvent } from './tasks/run.js';
+
+/** Finds the slowest or fastest input of one routine, or of each routine in a config file. */
+export async function search(request: Request = {}): Promise<Result> {
+  // @ts-expect-error: not yet written
+  return runRoutines('search', (await import('./tasks/search.js')).searchRoutine, request);
+}
+
+/** Measures the inputs in the files `cases`. */
+export async function measure(request: Request = {}): Promise<Result> {
+  // @ts-expect-error: not yet written
+  return runRoutines('measure', (await import('./tasks/measure.js')).measureRoutine, request);
+}
+
+/** Reads each routine's inputs from its code, and runs nothing. */
+export async function inspect(request: Request = {}): Promise<Result> {
+  return runRoutines('inspect', (await import('./tasks/inspect.js')).inspectRoutine, request);
+}
+
+/** Measures this machine's clock and noise. */
+export async function doctor(request: DoctorRequest = {}): Promise<Result> {
+  // @ts-expect-error: not yet written
+  return runDoctor((await import('./tasks/doctor.js')).doctor, request);
+}

@@ -1,0 +1,72 @@
+import type { Cycles, MeasuredCase } from '../result/schema.js';
+import { inputLines } from './input-text.js';
+import { indented, paintOf, type TextStyle, table } from './terminal.js';
+import { counted, figure, grouped, span, time, timeSpan, unitNames } from './units.js';
+
+const stateNames = { warm: 'warm', untrained: 'untrained', cold: 'cold caches' } as const;
+const counts = [
+  ['steps', 'steps'],
+  ['stackBytes', 'stack bytes'],
+  ['heapBytes', 'heap bytes'],
+] as const;
+
+function timesOf({ states, cycles }: MeasuredCase): Cycles[] {
+  if (states) return (['warm', 'untrained', 'cold'] as const).map((state) => ({ ...states[state], state }));
+  return cycles ? [cycles] : [];
+}
+
+function costTable(measured: MeasuredCase, typical: MeasuredCase | undefined, style: TextStyle): string[] {
+  const { bold, dim } = paintOf(style);
+  const times = timesOf(measured);
+  const usualTimes = typical ? timesOf(typical) : [];
+  const timeRows = times.map((cycles) => {
+    const usual = usualTimes.find(({ state }) => state === cycles.state);
+    const { nanoseconds } = cycles;
+    const emphasis = cycles.state === measured.cycles?.state ? bold : String;
+    return [
+      emphasis(cycles.state ? stateNames[cycles.state] : 'exact'),
+      emphasis(`${figure(cycles.estimate)} ${unitNames[cycles.unit]}`),
+      cycles.state ? dim(`(${span(cycles)})`) : '',
+      nanoseconds ? emphasis(time(nanoseconds.estimate)) : '',
+      nanoseconds && cycles.state ? dim(`(${timeSpan(nanoseconds)})`) : '',
+      usual ? figure(usual.estimate) : '',
+    ];
+  });
+  const countRows = counts.flatMap(([key, name]) => {
+    const [value, usual] = [measured[key], typical?.[key]];
+    return value === undefined ? [] : [[name, grouped(value), '', '', '', usual === undefined ? '' : grouped(usual)]];
+  });
+  const rows = [...timeRows, ...countRows];
+  if (rows.length === 0) return [];
+  return table(typical ? [['', dim('this input'), '', '', '', dim('typical')], ...rows] : rows, 'lrlrlr');
+}
+
+function observedLine(times: Cycles[]): string[] {
+  if (!times[0]?.state) return [];
+  const highest = times.reduce((a, b) => (b.highestObserved > a.highestObserved ? b : a));
+  const lowest = times.reduce((a, b) => (b.lowestObserved < a.lowestObserved ? b : a));
+  const total = (key: 'samples' | 'interruptsDropped'): number => times.reduce((sum, each) => sum + each[key], 0);
+  return [
+    `Highest observed ${grouped(highest.highestObserved)} ${unitNames[highest.unit]} (${highest.state}), ` +
+      `lowest ${grouped(lowest.lowestObserved)} (${lowest.state}); ` +
+      `${counted(total('samples'), 'sample')}, ${counted(total('interruptsDropped'), 'interrupt')} dropped.`,
+  ];
+}
+
+/** An input, then what it costs beside the typical one. */
+export function caseLines(measured: MeasuredCase, typical: MeasuredCase | undefined, style: TextStyle): string[] {
+  const { firstCall } = measured;
+  const costs = costTable(measured, typical, style);
+  const remarks = observedLine(timesOf(measured));
+  if (firstCall) {
+    remarks.push(
+      `The first call does one-off work: ${counted(firstCall.steps, 'step')}, ` +
+        `against ${grouped(firstCall.laterSteps)} when it is called again.`,
+    );
+  }
+  return [
+    ...indented(inputLines(measured.input, style.columns - 4, measured.call)),
+    ...(costs.length > 0 ? ['', ...indented(costs), ''] : []),
+    ...remarks,
+  ];
+}

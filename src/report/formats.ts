@@ -1,0 +1,25 @@
+import type { Result } from '../result/schema.js';
+import { LongpoleError } from '../support/errors.js';
+import { didYouMean } from '../support/suggest.js';
+import type { TextStyle } from './terminal.js';
+
+type Format = (result: Result, style: TextStyle) => string | Promise<string>;
+
+/** Each format is loaded only when it is asked for. */
+const formats = new Map<string, () => Promise<Format>>([
+  ['text', async () => (await import('./text.js')).text],
+  ['json', async () => (await import('./json.js')).json],
+]);
+
+export const formatNames = [...formats.keys()];
+
+export async function render(
+  result: Result,
+  format = 'text',
+  style: TextStyle = { colour: false, columns: 100 },
+): Promise<string> {
+  const load = formats.get(format);
+  if (load) return (await load())(result, style);
+  const hint = didYouMean(format, formatNames);
+  throw new LongpoleError('usage', `--format: expected one of ${formatNames.join(', ')}, not "${format}".${hint}`);
+}

@@ -1,0 +1,90 @@
+import type { Finding, RoutineResult } from '../result/schema.js';
+import { shortPath } from '../support/files.js';
+import { caseLines } from './case-text.js';
+import { environmentLines } from './environment-text.js';
+import { inputLines } from './input-text.js';
+import { printable, printableLines } from './printable.js';
+import { indented, paintOf, type TextStyle } from './terminal.js';
+import { counted, duration, grouped } from './units.js';
+
+const extremes = {
+  time: { worst: 'Slowest input', best: 'Fastest input' },
+  steps: { worst: 'Input with the most steps', best: 'Input with the fewest steps' },
+  stack: { worst: 'Input with the deepest stack', best: 'Input with the shallowest stack' },
+  heap: { worst: 'Input with the most heap', best: 'Input with the least heap' },
+};
+
+function placeOf(location: Finding['location']): string {
+  return location ? printable(`${shortPath(location.file)}:${location.line}`) : '';
+}
+
+function bestLines(routine: RoutineResult, style: TextStyle): string[] {
+  const { best, typical, evaluations, seconds, metric = 'time', goal = 'worst' } = routine;
+  const effort = `${counted(evaluations, 'evaluation')} in ${duration(seconds)}`;
+  if (best === undefined) return [];
+  if (best === null) return [`No input ran cleanly: ${effort}.`];
+  const claim = routine.exact ? '(exact: every input was tried)' : 'found';
+  const { foundAfter } = best;
+  return [
+    `${extremes[metric][goal]} ${claim}:`,
+    ...caseLines(best, typical, style),
+    `${effort}; this input came after ${grouped(foundAfter.evaluations)} (${duration(foundAfter.seconds)}).`,
+  ];
+}
+
+function casesLines({ cases = [], typical }: RoutineResult, style: TextStyle): string[] {
+  return cases.flatMap((measured, index) => [
+    ...(index > 0 ? [''] : []),
+    `${printable(measured.origin ?? `Case ${index + 1}`)}${measured.cycles ? '' : ' was not timed'}:`,
+    ...caseLines(measured, typical, style),
+  ]);
+}
+
+function findingLines({ kind, message, location, input, occurrences }: Finding, style: TextStyle): string[] {
+  const { bold, red, dim } = paintOf(style);
+  const [first, ...rest] = printableLines(message);
+  const often = occurrences && occurrences > 1 ? dim(` (${counted(occurrences, 'time')})`) : '';
+  return [
+    '',
+    `${bold(red(kind))}${location ? ` at ${placeOf(location)}` : ''}: ${first}${often}`,
+    ...indented([...rest, ...(input === undefined ? [] : inputLines(input, style.columns - 4))]),
+  ];
+}
+
+function remarkLines(routine: RoutineResult, style: TextStyle): string[] {
+  const { yellow, red, dim } = paintOf(style);
+  const { guesses = [], notes = [], error, environment, seed } = routine;
+  const lines = notes.flatMap((note) => printableLines(`Note: ${note}`));
+  if (guesses.length > 0) {
+    lines.push(
+      yellow('Guessed lengths limit this result. State yours in place of:'),
+      ...indented(guesses.map(printable)),
+    );
+  }
+  if (error) lines.push(red('Could not run:'), ...indented(printableLines(error.message)));
+  if (routine.interrupted) {
+    lines.push(
+      yellow(routine.evaluations > 0 ? 'Interrupted: this is what was found so far.' : 'Interrupted before it ran.'),
+    );
+  }
+  if (environment) lines.push(...environmentLines(environment).map(dim));
+  if (seed !== undefined) lines.push(dim(`Seed ${seed}.`));
+  return lines;
+}
+
+/** One routine's part of the text report. */
+export function routineText(routine: RoutineResult, style: TextStyle): string {
+  const { bold, dim } = paintOf(style);
+  const answer = [
+    ...bestLines(routine, style),
+    ...casesLines(routine, style),
+    ...routine.findings.flatMap((finding) => findingLines(finding, style)),
+  ];
+  const remarks = remarkLines(routine, style);
+  const body = [...answer, ...(answer.length > 0 && remarks.length > 0 ? [''] : []), ...remarks];
+  const title = bold(printable(routine.name)) + (routine.location ? `  ${dim(placeOf(routine.location))}` : '');
+  return `${[title, ...indented(body)]
+    .join('\n')
+    .replace(/\n{3,}/g, '\n\n')
+    .trimEnd()}\n\n`;
+}

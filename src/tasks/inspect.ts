@@ -1,0 +1,40 @@
+import { relative } from 'node:path';
+import { join } from 'shlex';
+import type { RoutineResult } from '../result/schema.js';
+// @ts-expect-error: not yet written
+import { describeInputs } from '../subject/describe.js';
+import type { InputDescription } from '../subject/description.js';
+// @ts-expect-error: not yet written
+import { readSubject } from '../subject/read.js';
+import type { TaskContext } from './context.js';
+import type { Routine } from './options.js';
+
+/** Reads a routine and gives it back as an entry for longpole.yaml, with every input stated. */
+export async function inspectRoutine({ description }: Routine, context: TaskContext): Promise<RoutineResult> {
+  context.onProgress({ kind: 'building' });
+  const subject = await readSubject(description, context.cacheRoot);
+  const { name, cwd, sources, fn, setup, require, calls, cc, cflags, compileCommands } = description;
+  const inputs: InputDescription[] = describeInputs(subject);
+  const entry = {
+    sources: sources.map((source) => relative(cwd, source)),
+    fn,
+    cc,
+    cflags: join(cflags),
+    'compile-commands': compileCommands && relative(cwd, compileCommands),
+    inputs: Object.fromEntries(inputs.map(({ place, domain }) => [place, domain])),
+    setup,
+    require,
+    calls: calls?.toString(),
+  };
+  return {
+    name,
+    location: subject.location,
+    compiler: subject.compilerVersion,
+    flags: subject.sources[0].flags,
+    evaluations: 0,
+    seconds: 0,
+    config: Object.fromEntries(Object.entries(entry).flatMap(([key, value]) => (value ? [[key, value]] : []))),
+    guesses: subject.guesses,
+    findings: [],
+  };
+}

@@ -1,0 +1,145 @@
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { z } from 'zod';
+import type { InputDescription } from '../subject/description.js';
+import { LongpoleError } from '../support/errors.js';
+import { shortPath } from '../support/files.js';
+import { didYouMean } from '../support/suggest.js';
+import { type Options, optionsSchema, problemOf, type Routine } from './options.js';
+import { flagOf, type OptionKey, type OptionSpec, optionKeys, optionTable } from './options-table.js';
+
+/** Options by their keys in longpole.yaml. With `sources` they describe one routine; without, they override the file. */
+export type ProjectRequest = z.input<typeof optionsSchema> & {
+  /** Default: longpole.yaml. */
+  config?: string;
+  /** Names of routines in the file. */
+  only?: string[];
+  /** Where relative paths start. Default: the working folder. */
+  cwd?: string;
+};
+
+export interface Project {
+  /** The seed that was given for all routines, if any. */
+  seed?: number;
+  routines: (Routine & { seed?: number })[];
+}
+
+export function parseOptions(given: object): Options {
+  const parsed = optionsSchema.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const [issue] = parsed.error.issues;
+  if (issue.code === 'unrecognized_keys') {
+    throw new LongpoleError('usage', `There is no option ${issue.keys[0]}.${didYouMean(issue.keys[0], optionKeys)}`);
+  }
+  const { path, message } = problemOf(issue);
+  throw new LongpoleError('usage', `--${flagOf(path[0] as OptionKey)}: ${message}`);
+}
+
+const specs: Record<OptionKey, OptionSpec> = optionTable;
+const builtIn = parseOptions(Object.fromEntries(optionKeys.map((key) => [key, specs[key].default])));
+
+/** Makes every path absolute, and drops the keys that are not set. */
+function anchored(options: Options, folder: string): Options {
+  const anchor = (key: OptionKey, value: unknown): unknown => {
+    if (specs[key].kind === 'paths') return (value as string[]).map((path) => resolve(folder, path));
+    const isPath = specs[key].kind === 'path' || (key === 'cc' && /^\S*\//.test(value as string));
+    return isPath ? resolve(folder, value as string) : value;
+  };
+  const keys = optionKeys.filter((key) => options[key] !== undefined);
+  return Object.fromEntries(keys.map((key) => [key, anchor(key, options[key])]));
+}
+
+const pathFlag = /^(-I|-L|-iquote|-isystem|-idirafter|-include|-imacros)(.*)$/s;
+
+/** Flags typed in one folder, for a compiler that runs in another. */
+function anchoredFlags(flags: string[], folder: string): string[] {
+  return flags.map((flag, index) => {
+    if (pathFlag.exec(flags[index - 1] ?? '')?.[2] === '') return resolve(folder, flag);
+    const [, name, path] = pathFlag.exec(flag) ?? [];
+    return path ? name + resolve(folder, path) : flag;
+  });
+}
+
+/** `a[8]` and `a[n]` are the same variable. */
+function variableOf({ place }: InputDescription): string {
+  return place.replace(/\[[^\]]*\]|\s/g, '').replaceAll('->', '.');
+}
+
+/** The upper layer's keys win, except that compiler flags add up and inputs are replaced one by one. */
+function overlaid(lower: Options, upper: Options): Options {
+  const inputs = [...(lower.inputs ?? [])];
+  const added = (upper.inputs ?? []).filter((input) => {
+    const index = lower.inputs?.findIndex((other) => variableOf(other) === variableOf(input)) ?? -1;
+    if (index >= 0) inputs[index] = input;
+    return index < 0;
+  });
+  return {
+    ...lower,
+    ...upper,
+    inputs: [...inputs, ...added],
+    cflags: [...(lower.cflags ?? []), ...(upper.cflags ?? [])],
+  };
+}
+
+function routineOf(name: string, cwd: string, given: Options): Project['routines'][number] {
+  const { sources, fn, inputs, setup, require, calls, cc, cflags, cases, starts, dictionaries, ...rest } = given;
+  const {
+    'compile-commands': compileCommands,
+    'call-timeout': callTimeout,
+    ...settings
+  } = { ...anchored(builtIn, cwd), ...rest };
+  return {
+    ...(settings as Pick<Routine, 'goal' | 'metric' | 'strategy' | 'jobs' | 'clock'>),
+    description: {
+      ...{ name, cwd, sources: sources ?? [], fn: fn ?? name, inputs: inputs ?? [], cflags: cflags ?? [] },
+      ...{ setup, require, calls, cc, compileCommands },
+    },
+    budget: given.evals === undefined ? settings.budget : given.budget,
+    callTimeout: callTimeout as number,
+    cases: cases ?? [],
+    starts: starts ?? [],
+    dictionaries: dictionaries ?? [],
+  };
+}
+
+async function projectFromFile(file: string, only: string[], flags: Options, cwd: string): Promise<Project> {
+  const { readConfig } = await import('./config.js');
+  const config = await readConfig(file);
+  const names = config.routines.map(({ name }) => name);
+  const unknown = only.find((name) => !names.includes(name));
+  if (unknown !== undefined) {
+    const hint = didYouMean(unknown, names) || ` It has ${names.join(', ')}.`;
+    throw new LongpoleError('usage', `--only: ${shortPath(file)} has no routine ${unknown}.${hint}`);
+  }
+  const folder = dirname(file);
+  const overrides = folder === cwd ? flags : { ...flags, cflags: anchoredFlags(flags.cflags ?? [], cwd) };
+  const picked = config.routines.filter(({ name }) => only.length === 0 || only.includes(name));
+  const routines = picked.map(({ name, origin, options }) => {
+    const merged = [anchored(config.defaults, folder), anchored(options, folder), overrides].reduce(overlaid);
+    if (merged.sources?.length) return routineOf(name, folder, merged);
+    throw new LongpoleError('config', `${origin}: routines.${name}: "sources" is missing. List the files to compile.`);
+  });
+  return { seed: flags.seed ?? config.defaults.seed, routines };
+}
+
+/** The routines that a request names, with flags laid over the file's keys and those over the defaults. */
+export async function resolveProject({ config, only = [], cwd = '.', ...given }: ProjectRequest): Promise<Project> {
+  const folder = resolve(cwd);
+  const flags = anchored(parseOptions(given), folder);
+  const refuse = (message: string): LongpoleError => new LongpoleError('usage', message);
+  if (flags.sources?.length) {
+    if (config !== undefined || only.length > 0) {
+      throw refuse('--config and --only pick routines from a file. Give either those or source files, not both.');
+    }
+    if (!flags.fn) throw refuse('Name the function to call with --fn NAME.');
+    return { seed: flags.seed, routines: [routineOf(flags.fn, folder, flags)] };
+  }
+  if (flags.fn)
+    throw refuse('--fn needs the source file that defines it. To pick from longpole.yaml, use --only NAME.');
+  const file = resolve(folder, config ?? 'longpole.yaml');
+  if (config === undefined && !existsSync(file)) {
+    throw refuse('There is no longpole.yaml here. Give a source file and --fn NAME, or --config FILE.');
+  }
+  const { sources: _, ...overrides } = flags;
+  return projectFromFile(file, only, overrides, folder);
+}

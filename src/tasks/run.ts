@@ -1,0 +1,129 @@
+import { randomInt } from 'node:crypto';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { cpus } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Result, RoutineResult } from '../result/schema.js';
+import { describeError } from '../support/errors.js';
+import { fileError } from '../support/files.js';
+import { version } from '../support/paths.js';
+import { nativeFolder } from '../target/native-build.js';
+import type { Diagnosis, DoctorOptions, Progress, Task, TaskContext } from './context.js';
+import { defaultOut } from './options-table.js';
+import { type ProjectRequest, parseOptions, resolveProject } from './project.js';
+
+export type RunEvent = Progress & {
+  /** Absent for `doctor`. `index` counts from 0. */
+  routine?: { name: string; index: number; count: number };
+};
+
+export interface RunControls {
+  /** Holds builds. Default: `.longpole`. */
+  out?: string;
+  /** Aborting ends the run early, with what was found. */
+  signal?: AbortSignal;
+  onProgress?(event: RunEvent): void;
+  /** Called with the result so far, each time a routine is added to it. */
+  onRoutine?(result: Result): void | Promise<void>;
+}
+
+export type Request = ProjectRequest & RunControls;
+export type DoctorRequest = Pick<Request, 'clock' | 'cpu' | 'seed' | 'cwd' | 'out' | 'signal' | 'onProgress'>;
+
+async function prepareCache(out: string): Promise<string> {
+  const cacheRoot = join(out, 'cache');
+  try {
+    const created = await mkdir(cacheRoot, { recursive: true });
+    // A folder that was there before may hold the user's files, which git should go on seeing.
+    if (created) await writeFile(join(created === cacheRoot ? cacheRoot : out, '.gitignore'), '*\n');
+    return cacheRoot;
+  } catch (cause) {
+    const error = fileError('write to', out, cause);
+    error.message += ' Name another folder with --out.';
+    throw error;
+  }
+}
+
+/** Builds the addon and the runner if this is their first use, and says why that takes a while. */
+async function prepareNative({ signal, onProgress }: TaskContext): Promise<void> {
+  const message = "Building longpole's native part. This happens once.";
+  try {
+    await nativeFolder(() => onProgress({ kind: 'note', message }));
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+}
+
+/** An empty result, and the context that fills in its environment. */
+async function begin(command: string, seed: number | undefined, request: Request): Promise<[Result, TaskContext]> {
+  const environment = { longpole: version, cpu: cpus()[0]?.model.trim() ?? 'unknown', architecture: process.arch };
+  const context: TaskContext = {
+    seed: seed ?? randomInt(1_000_000),
+    cacheRoot: await prepareCache(resolve(request.cwd ?? '.', request.out ?? defaultOut)),
+    signal: request.signal ?? new AbortController().signal,
+    onProgress: (event) => request.onProgress?.(event),
+    recordEnvironment: (more) => void Object.assign(environment, more),
+  };
+  return [{ format: 1, command, seed: context.seed, environment, routines: [] }, context];
+}
+
+/**
+ * Puts a task's question to each routine of a request. Among several, one that fails gets an `error` and the rest go
+ * on; a lone routine's failure is thrown.
+ */
+export async function runRoutines(command: string, task: Task, request: Request): Promise<Result> {
+  const { out: _out, signal: _signal, onProgress, onRoutine, ...project } = request;
+  const { seed, routines } = await resolveProject(project);
+  const [result, shared] = await begin(command, seed, request);
+  if (command !== 'inspect') await prepareNative(shared);
+  for (const [index, routine] of routines.entries()) {
+    const { name } = routine.description;
+    const environment = { ...result.environment };
+    const context: TaskContext = {
+      ...shared,
+      seed: routine.seed ?? shared.seed,
+      onProgress: (event) => onProgress?.({ ...event, routine: { name, index, count: routines.length } }),
+      recordEnvironment: (more) => void Object.assign(environment, more),
+    };
+    let entry: RoutineResult = { name, evaluations: 0, seconds: 0, findings: [] };
+    try {
+      shared.signal.throwIfAborted();
+      entry = await task(routine, context);
+    } catch (error) {
+      // Ctrl-C reaches the compiler too, and its death is then no fault of the code.
+      if (shared.signal.aborted) entry.interrupted = true;
+      else if (routines.length === 1) throw error;
+      else entry.error = describeError(error);
+    }
+    // The first routine that ran speaks for the run; a later one says so only if it had another clock or CPU.
+    const first = result.environment;
+    const { compiler, flags } = entry;
+    if (!first.clock) result.environment = { ...environment, ...(compiler && { compiler, flags }) };
+    else if (environment.clock?.unit !== first.clock.unit || environment.pinnedTo !== first.pinnedTo) {
+      entry.environment = { ...environment, compiler, flags };
+    }
+    if (context.seed !== shared.seed) entry.seed = context.seed;
+    if (shared.signal.aborted) result.interrupted = true;
+    result.routines.push(entry);
+    await onRoutine?.(result);
+  }
+  return result;
+}
+
+export async function runDoctor(
+  doctor: (options: DoctorOptions) => Promise<Diagnosis>,
+  request: DoctorRequest,
+): Promise<Result> {
+  const {
+    clock = 'timestamp',
+    cpu,
+    seed,
+  } = parseOptions({ clock: request.clock, cpu: request.cpu, seed: request.seed });
+  const [result, context] = await begin('doctor', seed, request);
+  await prepareNative(context);
+  try {
+    Object.assign(result, await doctor({ ...context, clock, cpu }));
+  } catch (error) {
+    if (!context.signal.aborted) throw error;
+  }
+  return context.signal.aborted ? { ...result, interrupted: true } : result;
+}
