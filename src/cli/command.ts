@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { defaultOut, flagOf, type OptionKey, type OptionSpec, optionTable } from '../tasks/options-table.js';
+import { defaultOf, defaultOut, flagOf, type OptionKey, type OptionSpec, optionTable } from '../tasks/options-table.js';
 
 /** A command's flags and arguments, with each option of the table under its key. */
 export type Flags = Partial<Record<OptionKey, string | string[]>> & {
@@ -30,8 +30,9 @@ export const searching = ['budget', 'evals', 'jobs', 'starts', 'dictionaries'] a
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-function optionOf(key: OptionKey): Option {
-  const { flag, value, help, kind, choices, default: fallback }: OptionSpec = optionTable[key];
+function optionOf(key: OptionKey, command: string): Option {
+  const { flag, value, help, kind, choices }: OptionSpec = optionTable[key];
+  const fallback = defaultOf(key, command);
   const remarks = [choices?.join(', '), flag && 'repeatable', fallback && `default: ${fallback}`].filter(Boolean);
   const option = new Option(`--${flagOf(key)} <${value}>`, remarks.length ? `${help} (${remarks.join('; ')})` : help);
   if (kind === 'words') return option.argParser((more, earlier?: string) => (earlier ? `${earlier} ${more}` : more));
@@ -51,7 +52,7 @@ export function addCommand(program: Command, spec: CommandSpec<never>): void {
   const command = program.command(spec.name).description(spec.summary);
   const keys = new Map<string, OptionKey>();
   const add = (key: OptionKey, adjust: (option: Option) => Option): void => {
-    const option = adjust(optionOf(key));
+    const option = adjust(optionOf(key, spec.name));
     keys.set(option.attributeName(), key);
     command.addOption(option);
   };

@@ -7,7 +7,7 @@ import { type Options, optionsSchema, type Problem, problemOf } from './options.
 import { flagOf, type OptionKey, optionKeys } from './options-table.js';
 
 /** A key with nothing under it is an empty section. */
-const section = z.preprocess((value) => value || null, optionsSchema.nullable());
+const section = z.preprocess((value) => value || null, optionsSchema.meta({ id: 'options' }).nullable());
 
 export const configSchema = z
   .strictObject(
@@ -106,11 +106,10 @@ export async function readConfig(file: string): Promise<Config> {
     });
     return { ...options, inputs };
   };
-  const routines = Object.entries(parsed.data.routines).map(([name, options]) => ({
-    name,
-    origin: at(offsetOf(document, ['routines', name])),
-    options: located(options, ['routines', name]),
-  }));
+  const routines = Object.entries(parsed.data.routines)
+    .map(([name, options]) => ({ name, options, offset: offsetOf(document, ['routines', name]) }))
+    .sort((a, b) => a.offset - b.offset)
+    .map(({ name, options, offset }) => ({ name, origin: at(offset), options: located(options, ['routines', name]) }));
   if (routines.length === 0) throw new LongpoleError('config', `${shortPath(file)} lists no routines.`);
   return { defaults: located(parsed.data.defaults, ['defaults']), routines };
 }

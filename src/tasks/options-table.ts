@@ -1,6 +1,19 @@
 /** The kinds of value that options take. `options.ts` has a parser for each. */
 export type Kind =
-  'text' | 'path' | 'paths' | 'words' | 'inputs' | 'count' | 'index' | 'duration' | 'strategy' | 'choice';
+  | 'text'
+  | 'path'
+  | 'paths'
+  | 'words'
+  | 'inputs'
+  | 'count'
+  | 'index'
+  | 'duration'
+  | 'strategy'
+  | 'strategies'
+  | 'amount'
+  | 'weights'
+  | 'indicators'
+  | 'choice';
 
 export interface OptionSpec {
   kind: Kind;
@@ -78,11 +91,44 @@ export const optionTable = {
     help: 'the timestamp counter, or core cycles where the kernel grants them',
   },
   cpu: { kind: 'index', value: 'N', help: 'the CPU to pin to; chosen when not given' },
+  strategies: {
+    kind: 'strategies',
+    value: 'A,B',
+    default: 'auto,annealing,genetic,random',
+    help: 'the strategies to compare, each written as for --strategy',
+  },
+  runs: { kind: 'count', value: 'N', default: '20', help: 'runs of each strategy, on the same seeds' },
+  reach: {
+    kind: 'amount',
+    value: 'COST',
+    help: 'the cost that makes a run a success; else the best that any run found',
+  },
+  weights: {
+    kind: 'weights',
+    value: 'NAME=W,...',
+    help: 'weights of evaluations, efficiency, duration, success, cost and your indicators; else all equal',
+  },
+  indicators: {
+    kind: 'indicators',
+    flag: 'indicator',
+    value: 'NAME=A,B',
+    help: 'your own figure for each strategy, lower being better, such as complexity=19,76',
+  },
 } as const satisfies Record<string, OptionSpec>;
 
 export type OptionKey = keyof typeof optionTable;
 
 export const optionKeys = Object.keys(optionTable) as OptionKey[];
+
+/** A comparison makes many runs, so each is short, and repeatable. */
+const commandDefaults: Record<string, Partial<Record<OptionKey, string>>> = {
+  compare: { metric: 'steps', evals: '10000' },
+};
+
+export function defaultOf(key: OptionKey, command: string): string | undefined {
+  const spec: OptionSpec = optionTable[key];
+  return commandDefaults[command]?.[key] ?? spec.default;
+}
 
 /** The flag that sets a key, without its dashes. */
 export function flagOf(key: OptionKey): string {

@@ -6,7 +6,7 @@ import { LongpoleError } from '../support/errors.js';
 import { shortPath } from '../support/files.js';
 import { didYouMean } from '../support/suggest.js';
 import { type Options, optionsSchema, problemOf, type Routine } from './options.js';
-import { flagOf, type OptionKey, type OptionSpec, optionKeys, optionTable } from './options-table.js';
+import { defaultOf, flagOf, type OptionKey, type OptionSpec, optionKeys, optionTable } from './options-table.js';
 
 /** Options by their keys in longpole.yaml. With `sources` they describe one routine; without, they override the file. */
 export type ProjectRequest = z.input<typeof optionsSchema> & {
@@ -36,7 +36,6 @@ export function parseOptions(given: object): Options {
 }
 
 const specs: Record<OptionKey, OptionSpec> = optionTable;
-const builtIn = parseOptions(Object.fromEntries(optionKeys.map((key) => [key, specs[key].default])));
 
 /** Makes every path absolute, and drops the keys that are not set. */
 function anchored(options: Options, folder: string): Options {
@@ -81,28 +80,38 @@ function overlaid(lower: Options, upper: Options): Options {
   };
 }
 
-function routineOf(name: string, cwd: string, given: Options): Project['routines'][number] {
-  const { sources, fn, inputs, setup, require, calls, cc, cflags, cases, starts, dictionaries, ...rest } = given;
-  const {
-    'compile-commands': compileCommands,
-    'call-timeout': callTimeout,
-    ...settings
-  } = { ...anchored(builtIn, cwd), ...rest };
-  return {
-    ...(settings as Pick<Routine, 'goal' | 'metric' | 'strategy' | 'jobs' | 'clock'>),
-    description: {
-      ...{ name, cwd, sources: sources ?? [], fn: fn ?? name, inputs: inputs ?? [], cflags: cflags ?? [] },
-      ...{ setup, require, calls, cc, compileCommands },
-    },
-    budget: given.evals === undefined ? settings.budget : given.budget,
-    callTimeout: callTimeout as number,
-    cases: cases ?? [],
-    starts: starts ?? [],
-    dictionaries: dictionaries ?? [],
+type RoutineMaker = (name: string, cwd: string, given: Options) => Project['routines'][number];
+
+function routineMaker(command: string): RoutineMaker {
+  const defaults = parseOptions(Object.fromEntries(optionKeys.map((key) => [key, defaultOf(key, command)])));
+  return (name, cwd, given) => {
+    const {
+      sources = [],
+      fn = name,
+      inputs = [],
+      cflags = [],
+      setup,
+      require,
+      calls,
+      cc,
+      ...rest
+    } = { ...defaults, ...given };
+    const { 'compile-commands': compileCommands, 'call-timeout': callTimeout, ...settings } = rest;
+    const { cases = [], starts = [], dictionaries = [] } = given;
+    // Either limit, given alone, lifts the other's default.
+    const { budget, evals } = (given.budget ?? given.evals) ? given : defaults;
+    const description = { name, cwd, sources, fn, inputs, cflags, setup, require, calls, cc, compileCommands };
+    return { ...settings, description, budget, evals, callTimeout, cases, starts, dictionaries } as Routine;
   };
 }
 
-async function projectFromFile(file: string, only: string[], flags: Options, cwd: string): Promise<Project> {
+async function projectFromFile(
+  file: string,
+  only: string[],
+  flags: Options,
+  cwd: string,
+  routineOf: RoutineMaker,
+): Promise<Project> {
   const { readConfig } = await import('./config.js');
   const config = await readConfig(file);
   const names = config.routines.map(({ name }) => name);
@@ -123,7 +132,9 @@ async function projectFromFile(file: string, only: string[], flags: Options, cwd
 }
 
 /** The routines that a request names, with flags laid over the file's keys and those over the defaults. */
-export async function resolveProject({ config, only = [], cwd = '.', ...given }: ProjectRequest): Promise<Project> {
+export async function resolveProject(command: string, request: ProjectRequest): Promise<Project> {
+  const { config, only = [], cwd = '.', ...given } = request;
+  const routineOf = routineMaker(command);
   const folder = resolve(cwd);
   const flags = anchored(parseOptions(given), folder);
   const refuse = (message: string): LongpoleError => new LongpoleError('usage', message);
@@ -141,5 +152,5 @@ export async function resolveProject({ config, only = [], cwd = '.', ...given }:
     throw refuse('There is no longpole.yaml here. Give a source file and --fn NAME, or --config FILE.');
   }
   const { sources: _, ...overrides } = flags;
-  return projectFromFile(file, only, overrides, folder);
+  return projectFromFile(file, only, overrides, folder, routineOf);
 }

@@ -72,7 +72,7 @@ async function begin(command: string, seed: number | undefined, request: Request
  */
 export async function runRoutines(command: string, task: Task, request: Request): Promise<Result> {
   const { out: _out, signal: _signal, onProgress, onRoutine, ...project } = request;
-  const { seed, routines } = await resolveProject(project);
+  const { seed, routines } = await resolveProject(command, project);
   const [result, shared] = await begin(command, seed, request);
   if (command !== 'inspect') await prepareNative(shared);
   for (const [index, routine] of routines.entries()) {
