@@ -1,0 +1,103 @@
+// The memory that the addon shares with the runner. The driver sees it only through views that the addon makes, and
+// src/target/addon.ts repeats the enumerations.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+
+// A byte on the socket starts a run of slots, and a byte back ends it.
+constexpr int kSocketFd = 200;
+constexpr int kMemoryFd = 201;
+
+// One more than the largest batch, so that an input can be tried again without disturbing the batch's results.
+constexpr uint32_t kSlots = 1025;
+constexpr uint32_t kComparisons = 32768;
+constexpr uint32_t kRegisterPages = 256;
+
+enum class Status : uint8_t { Ok, Rejected, Faulted, Cut, TimedOut, Stopped };
+
+// What is done to the processor just before a timed call.
+enum class State : uint8_t { Warm, Untrained, Cold };
+
+// Where a counted build's buffers lie against their guards.
+enum class Guard : uint8_t { End, Front, EndUnaligned };
+
+constexpr int32_t kEveryCall = -1;
+constexpr int32_t kEmptyCall = -2;
+
+enum class FaultKind : uint8_t {
+  Signal,          // number: the signal; amount: the address
+  StackOverflow,   //
+  BufferOverrun,   // amount: the offset reached; size: the buffer's
+  HeapOverrun,     // size: the block's
+  IndexOverrun,    // amount: the index; text: the array's type
+  BadFree,         //
+  Exit,            // number: the status
+  Assertion,       // text: the condition
+  Exception,       // text: its description
+  UndefinedSymbol, // number: its index in the module
+  Memory,          // amount: the bytes asked for
+  Overdue,         // cut short or timed out; number: the block that ran most
+};
+
+struct Fault {
+  FaultKind kind;
+  int32_t number;
+  uint32_t line;
+  uint64_t pc; // As linked, or 0 when unknown.
+  double amount, size;
+  char text[240], file[512];
+};
+
+enum class ComparisonKind : uint8_t { Int, Float, Bytes };
+
+struct Comparison {
+  uint32_t site;
+  ComparisonKind kind;
+  uint8_t constant, leftSize, rightSize;
+  uint8_t left[32], right[32];
+};
+
+struct Request {
+  uint32_t first, end;
+  double stepLimit, timeout;
+  Guard guard;
+  bool trace, cutPromptly;
+};
+
+struct Shared {
+  uint32_t stride, recordCapacity;
+  uint64_t featureCapacity;
+  Request request;
+
+  // The slot being evaluated; after a run, the first that was not. A run ends early at a slot that is overdue.
+  volatile uint32_t next;
+  // Grows with every call, so that the driver can tell a blocked routine from a long batch.
+  volatile uint32_t heartbeat;
+  volatile uint32_t stop;
+  uint32_t comparisonCount, registerPageCount;
+  uint32_t registerPages[kRegisterPages];
+  double ticksPerSecond;
+  char error[1024];
+
+  // Asked of each slot.
+  uint32_t record[kSlots];
+  int32_t focus[kSlots];
+  uint8_t module[kSlots];
+  State state[kSlots];
+
+  // Observed in each slot. `cost` is the dearest call's steps, ticks or stack bytes, by the kind of build.
+  Status status[kSlots];
+  uint32_t call[kSlots], heapCall[kSlots], featureStart[kSlots + 1];
+  double cost[kSlots], total[kSlots], heap[kSlots], distance[kSlots];
+  Fault fault[kSlots];
+  Comparison comparison[kComparisons];
+
+  // These three follow the structure.
+  double *featureValues() { return reinterpret_cast<double *>(this + 1); }
+  uint8_t *records() { return reinterpret_cast<uint8_t *>(featureValues() + featureCapacity); }
+  uint32_t *features() { return reinterpret_cast<uint32_t *>(records() + size_t{stride} * recordCapacity); }
+
+  static size_t sizeFor(size_t stride, size_t recordCapacity, size_t featureCapacity) {
+    return sizeof(Shared) + stride * recordCapacity + featureCapacity * (sizeof(double) + sizeof(uint32_t));
+  }
+};

@@ -1,0 +1,38 @@
+// Where the routine's memory lies. It is below 4 GB because firmware casts pointers to uint32_t, at fixed addresses so
+// that code which hashes a pointer repeats exactly, and clear of the usual peripheral ranges. Modules are linked for
+// 0x70000000 and up. Whatever lies between these areas is unmapped, and so a guard.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <sys/mman.h>
+#include <unistd.h>
+
+constexpr size_t kMegabyte = 1 << 20;
+
+constexpr uintptr_t kBuffersStart = 0x81000000, kBuffersEnd = 0x9F000000;
+constexpr uintptr_t kHeapStart = 0xA1000000, kHeapEnd = 0xCF000000;
+// A top just above a page boundary keeps the stack that most routines dirty small.
+constexpr uintptr_t kSetupStackTop = 0xD4000000 + 1024, kRoutineStackTop = 0xDF000000 + 1024;
+
+constexpr size_t kStackBytes = 8 * kMegabyte;
+// Counting makes frames larger and tail calls real.
+constexpr size_t kCountedStackBytes = 64 * kMegabyte;
+constexpr size_t kHeapLimit = 256 * kMegabyte;
+
+inline const size_t pageSize = getpagesize();
+
+inline uintptr_t pageDown(uintptr_t address) { return address & ~(pageSize - 1); }
+inline uintptr_t pageUp(uintptr_t address) { return pageDown(address + pageSize - 1); }
+inline uint8_t *bytesAt(uintptr_t address) { return reinterpret_cast<uint8_t *>(address); }
+inline uintptr_t addressOf(const volatile void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+inline bool mapAt(uintptr_t start, size_t size) {
+  constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
+  return mmap(bytesAt(start), size, PROT_READ | PROT_WRITE, flags, -1, 0) == bytesAt(start);
+}
+
+// Zeroed storage for the runner itself. It cannot use malloc, whose memory is restored after every evaluation.
+template <typename T> T *reserve(size_t count) {
+  constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  return static_cast<T *>(mmap(nullptr, (count + 1) * sizeof(T), PROT_READ | PROT_WRITE, flags, -1, 0));
+}

@@ -1,0 +1,158 @@
+// What a counted build calls: the compiler's comparison hooks, only while tracing, and stand-ins for libc's mem* and
+// str* functions, which add the bytes they cover to their call site's count. src/harness/counting.ts lists the same.
+#include "hooks.h"
+
+#include "evaluation.h"
+#include <algorithm>
+#include <cctype>
+#include <cstring>
+#include <strings.h>
+
+namespace {
+
+uint16_t hitsBySite[4096];
+
+// Null while a static constructor runs.
+Scratch *scratch() { return current.module ? current.module->scratch : nullptr; }
+
+void trace(ComparisonKind kind, bool constant, const void *left, size_t leftSize, const void *right, size_t rightSize) {
+  if (!current.inCall || !scratch()->tracing) return;
+  uint32_t &count = current.shared->comparisonCount;
+  const uint32_t site = scratch()->site;
+  // The last quarter of the list is kept for sites that have hardly been seen, or one loop would hide all that follows.
+  uint16_t &hits = hitsBySite[site % std::size(hitsBySite)];
+  if (count == kComparisons || (count >= kComparisons / 4 * 3 && hits >= 16)) return;
+  hits++;
+  Comparison &entry = current.shared->comparison[count];
+  entry.site = site;
+  entry.kind = kind;
+  entry.constant = constant;
+  memcpy(entry.left, left, entry.leftSize = std::min(leftSize, sizeof entry.left));
+  memcpy(entry.right, right, entry.rightSize = std::min(rightSize, sizeof entry.right));
+  count++;
+}
+
+template <typename T> void traceValues(ComparisonKind kind, bool constant, T left, T right) {
+  trace(kind, constant, &left, sizeof left, &right, sizeof right);
+}
+
+void charge(size_t bytes) {
+  if (Scratch *state = scratch()) current.module->counts[state->site] += bytes;
+}
+
+template <typename T> T *chargeUpTo(T *found, const void *start, size_t otherwise) {
+  charge(found ? static_cast<const char *>(found) - static_cast<const char *>(start) + 1 : otherwise);
+  return found;
+}
+
+void traceNeedle(const void *haystack, size_t haystackSize, const void *needle, size_t needleSize) {
+  trace(ComparisonKind::Bytes, false, needle, needleSize, haystack, std::min(haystackSize, needleSize));
+}
+
+template <typename Fold> int compareText(const char *a, const char *b, size_t limit, Fold fold) {
+  if (limit == 0) return 0;
+  size_t at = 0;
+  while (at + 1 < limit && a[at] && fold(a[at]) == fold(b[at])) at++;
+  charge(at + 1);
+  if (current.inCall && scratch()->tracing) {
+    const size_t most = std::min(limit, sizeof Comparison::left);
+    trace(ComparisonKind::Bytes, false, a, strnlen(a, most), b, strnlen(b, most));
+  }
+  return fold(a[at]) - fold(b[at]);
+}
+
+int asIs(unsigned char c) { return c; }
+int lowered(unsigned char c) { return tolower(c); }
+
+size_t chargeLength(const char *text, size_t limit = PTRDIFF_MAX) {
+  const size_t length = strnlen(text, limit);
+  charge(length);
+  return length;
+}
+
+size_t chargeSpan(size_t length) { return charge(length + 1), length; }
+
+} // namespace
+
+void resetComparisons() {
+  current.shared->comparisonCount = 0;
+  memset(hitsBySite, 0, sizeof hitsBySite);
+}
+
+#define INTEGER_HOOKS(bytes, Type)                                                                                     \
+  void __sanitizer_cov_trace_cmp##bytes(Type a, Type b) { traceValues(ComparisonKind::Int, false, a, b); }             \
+  void __sanitizer_cov_trace_const_cmp##bytes(Type a, Type b) { traceValues(ComparisonKind::Int, true, a, b); }
+
+extern "C" {
+
+INTEGER_HOOKS(1, uint8_t)
+INTEGER_HOOKS(2, uint16_t)
+INTEGER_HOOKS(4, uint32_t)
+INTEGER_HOOKS(8, uint64_t)
+void __sanitizer_cov_trace_cmpf(float a, float b) { traceValues(ComparisonKind::Float, false, a, b); }
+void __sanitizer_cov_trace_cmpd(double a, double b) { traceValues(ComparisonKind::Float, false, a, b); }
+
+// `cases` holds their number, their width in bits, then the values.
+void __sanitizer_cov_trace_switch(uint64_t value, const uint64_t *cases) {
+  const size_t size = std::max<size_t>(cases[1] / 8, 1);
+  for (uint64_t i = 0; i < cases[0]; i++) trace(ComparisonKind::Int, true, &cases[2 + i], size, &value, size);
+}
+
+void *longpole_memcpy(void *to, const void *from, size_t size) {
+  return charge(size), size ? memcpy(to, from, size) : to;
+}
+void *longpole_memmove(void *to, const void *from, size_t size) { return charge(size), memmove(to, from, size); }
+void *longpole_memset(void *to, int value, size_t size) { return charge(size), memset(to, value, size); }
+
+int longpole_memcmp(const uint8_t *a, const uint8_t *b, size_t size) {
+  const size_t same = std::mismatch(a, a + size, b).first - a;
+  charge(std::min(same + 1, size));
+  trace(ComparisonKind::Bytes, false, a, size, b, size);
+  return same == size ? 0 : a[same] - b[same];
+}
+int longpole_bcmp(const uint8_t *a, const uint8_t *b, size_t size) { return longpole_memcmp(a, b, size); }
+
+const void *longpole_memchr(const void *in, int value, size_t size) {
+  traceNeedle(in, size, &value, 1);
+  return chargeUpTo(memchr(in, value, size), in, size);
+}
+
+const void *longpole_memmem(const void *in, size_t size, const void *needle, size_t needleSize) {
+  traceNeedle(in, size, needle, needleSize);
+  return chargeUpTo(memmem(in, size, needle, needleSize), in, size);
+}
+
+size_t longpole_strlen(const char *text) { return chargeLength(text); }
+size_t longpole_strnlen(const char *text, size_t limit) { return chargeLength(text, limit); }
+char *longpole_strcpy(char *to, const char *from) { return chargeLength(from), strcpy(to, from); }
+char *longpole_stpcpy(char *to, const char *from) { return chargeLength(from), stpcpy(to, from); }
+char *longpole_strncpy(char *to, const char *from, size_t size) { return charge(size), strncpy(to, from, size); }
+char *longpole_strcat(char *to, const char *from) { return longpole_strcpy(to + chargeLength(to), from), to; }
+char *longpole_strncat(char *to, const char *from, size_t limit) {
+  return chargeLength(to), chargeLength(from, limit), strncat(to, from, limit);
+}
+char *longpole_strdup(const char *text) { return chargeLength(text), strdup(text); }
+char *longpole_strndup(const char *text, size_t limit) { return chargeLength(text, limit), strndup(text, limit); }
+
+int longpole_strcmp(const char *a, const char *b) { return compareText(a, b, SIZE_MAX, asIs); }
+int longpole_strncmp(const char *a, const char *b, size_t limit) { return compareText(a, b, limit, asIs); }
+int longpole_strcasecmp(const char *a, const char *b) { return compareText(a, b, SIZE_MAX, lowered); }
+int longpole_strncasecmp(const char *a, const char *b, size_t limit) { return compareText(a, b, limit, lowered); }
+
+const char *longpole_strchr(const char *text, int value) {
+  const char *stop = strchrnul(text, value);
+  charge(stop - text + 1);
+  traceNeedle(text, 1, &value, 1);
+  return *stop == static_cast<char>(value) ? stop : nullptr;
+}
+const char *longpole_strrchr(const char *text, int value) { return chargeLength(text), strrchr(text, value); }
+const void *longpole_strstr(const char *text, const char *needle) {
+  return longpole_memmem(text, strlen(text), needle, strlen(needle));
+}
+size_t longpole_strspn(const char *text, const char *set) { return chargeSpan(strspn(text, set)); }
+size_t longpole_strcspn(const char *text, const char *set) { return chargeSpan(strcspn(text, set)); }
+const char *longpole_strpbrk(const char *text, const char *set) {
+  const char *stop = text + longpole_strcspn(text, set);
+  return *stop ? stop : nullptr;
+}
+}

@@ -1,0 +1,4 @@
+#pragma once
+
+// Empties the list of traced comparisons.
+void resetComparisons();

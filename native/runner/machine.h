@@ -1,0 +1,63 @@
+// Everything that differs between x86-64 and arm64, apart from the clocks.
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <ucontext.h>
+
+extern "C" {
+// Calls `function` with the stack pointer at `top`. Unwinding stops here.
+void longpole_on_stack(void (*function)(), void *top);
+// Takes `rounds` * 64 branches that follow no pattern.
+void longpole_scramble(uint64_t seed, uint64_t rounds);
+}
+
+// Evicts a range from every cache.
+void flushRange(const void *start, size_t size);
+
+struct Registers {
+  uintptr_t pc, sp, returnAddress;
+};
+
+#if defined(__x86_64__)
+
+constexpr size_t kReturnAddressBytes = 8;
+
+inline Registers registersOf(const ucontext_t *context) {
+  const greg_t *saved = context->uc_mcontext.gregs;
+  return {static_cast<uintptr_t>(saved[REG_RIP]), static_cast<uintptr_t>(saved[REG_RSP]), 0};
+}
+
+struct FloatMode {
+  uint32_t sse;
+  uint16_t x87;
+
+  static FloatMode current() {
+    FloatMode mode;
+    asm volatile("stmxcsr %0; fnstcw %1" : "=m"(mode.sse), "=m"(mode.x87));
+    return mode;
+  }
+  void apply() const { asm volatile("ldmxcsr %0; fldcw %1" ::"m"(sse), "m"(x87)); }
+};
+
+#elif defined(__aarch64__)
+
+constexpr size_t kReturnAddressBytes = 0;
+
+inline Registers registersOf(const ucontext_t *context) {
+  return {context->uc_mcontext.pc, context->uc_mcontext.sp, context->uc_mcontext.regs[30]};
+}
+
+struct FloatMode {
+  uint64_t control, status;
+
+  static FloatMode current() {
+    FloatMode mode;
+    asm volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(mode.control), "=r"(mode.status));
+    return mode;
+  }
+  void apply() const { asm volatile("msr fpcr, %0; msr fpsr, %1" ::"r"(control), "r"(status)); }
+};
+
+#else
+#error "longpole runs on x86-64 and arm64"
+#endif

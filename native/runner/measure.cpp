@@ -1,0 +1,166 @@
+#include "measure.h"
+
+#include "addresses.h"
+#include "buffers.h"
+#include "clock.h"
+#include "evaluation.h"
+#include "heap.h"
+#include "pages.h"
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+
+namespace {
+
+constexpr uint64_t kScrambleRounds = 128;
+
+struct Measurement {
+  uint32_t calls, dearestCall, heapCall, featureEnd;
+  double cost, total;
+  size_t heapBefore, heapPeak;
+  bool spoilt;
+} measured;
+
+// Where each block stands in the slot's features, so that later calls raise its value rather than repeat it.
+uint32_t *featureOfBlock;
+
+void (*timedInvoke)();
+int64_t ticks;
+uint64_t scrambleSeed;
+
+void addFeature(uint32_t feature, double value) {
+  Shared &shared = *current.shared;
+  if (measured.featureEnd == shared.featureCapacity) return;
+  shared.features()[measured.featureEnd] = feature;
+  shared.featureValues()[measured.featureEnd++] = value;
+}
+
+void raiseFeature(uint32_t block, double count) {
+  Shared &shared = *current.shared;
+  const uint32_t at = featureOfBlock[block];
+  if (at >= shared.featureStart[current.slot] && at < measured.featureEnd && shared.features()[at] == block) {
+    shared.featureValues()[at] = std::max(shared.featureValues()[at], count);
+  } else {
+    featureOfBlock[block] = measured.featureEnd;
+    addFeature(block, count);
+  }
+}
+
+void callRoutine(void (*function)()) {
+  current.inCall = true;
+  longpole_on_stack(function, bytesAt(kRoutineStackTop));
+  current.inCall = false;
+}
+
+double countSteps(const Module &module, void (*invoke)()) {
+  uint64_t *const counts = module.counts;
+  memset(counts, 0, module.blockCount * sizeof *counts);
+  callRoutine(invoke);
+  uint64_t steps = 0, hottest = 0;
+  // The support code pads the counts to a multiple of four.
+  for (uint32_t group = 0; group < module.blockCount; group += 4) {
+    if (!(counts[group] | counts[group + 1] | counts[group + 2] | counts[group + 3])) continue;
+    for (uint32_t block = group; block < group + 4; block++) {
+      if (!counts[block]) continue;
+      steps += counts[block];
+      if (counts[block] > counts[hottest]) hottest = block;
+      raiseFeature(block, counts[block]);
+    }
+  }
+  checkBuffers();
+  checkHeap();
+  // Whether or not a timer caught it, so that the outcome depends on the input alone.
+  if (steps > current.shared->request.stepLimit) {
+    beginUnplacedFault(FaultKind::Overdue).number = hottest;
+    leave(Status::Cut);
+  }
+  return steps;
+}
+
+double countTicks(const Module &module, void (*invoke)()) {
+  const State state = current.shared->state[current.slot];
+  if (state != State::Warm) longpole_scramble(scrambleSeed += 0x632BE59BD9B4E019, kScrambleRounds);
+  if (state == State::Cold) {
+    flushBuffers();
+    flushDirtyPages();
+    module.flush();
+  }
+  timedInvoke = invoke;
+  const uint32_t learnt = pagesLearnt;
+  callRoutine([] { ticks = timeCall(timedInvoke); });
+  measured.spoilt |= learnt != pagesLearnt || ticks < 0;
+  return ticks;
+}
+
+// Probes in the build see frames that are reserved but never written; the paint sees libc's, and the red zone.
+double meterStack(const Module &module, void (*invoke)()) {
+  Scratch &probes = *module.scratch;
+  probes.lowestStack = UINTPTR_MAX;
+  probes.highestStack = 0;
+  callRoutine(invoke);
+  const uintptr_t written = lowestWritten(kRoutineStackTop);
+  memset(bytesAt(written), kStackPaint, kRoutineStackTop - written);
+  const uintptr_t entry = probes.highestStack ? probes.highestStack + kReturnAddressBytes : kRoutineStackTop;
+  return entry - std::min(written, probes.lowestStack);
+}
+
+} // namespace
+
+void prepareMeasurement(const Module *modules, size_t count) {
+  size_t blocks = 0;
+  for (size_t i = 0; i < count; i++) blocks = std::max<size_t>(blocks, modules[i].blockCount);
+  featureOfBlock = reserve<uint32_t>(blocks);
+  scrambleSeed = getpid();
+}
+
+void beginMeasurement() {
+  measured = {};
+  measured.featureEnd = current.shared->featureStart[current.slot];
+}
+
+void measureCall(void (*invoke)()) {
+  Shared &shared = *current.shared;
+  const Module &module = *current.module;
+  const int32_t focus = shared.focus[current.slot];
+  const uint32_t call = measured.calls++;
+  shared.heartbeat = shared.heartbeat + 1;
+  if (focus >= 0 && call != static_cast<uint32_t>(focus)) return callRoutine(invoke);
+
+  const size_t heapInUse = resetHeapPeak();
+  if (call == 0 || focus >= 0) {
+    measured.heapBefore = heapInUse;
+    if (module.probeCount) memset(module.probes, 0, module.probeCount * sizeof *module.probes);
+  }
+  const double cost = module.variant == Variant::Counted ? countSteps(module, invoke)
+                      : module.variant == Variant::Timed ? countTicks(module, invoke)
+                                                         : meterStack(module, invoke);
+  // A build with no blocks reports each call's cost in their place.
+  if (module.variant != Variant::Counted && focus == kEveryCall) addFeature(module.probeCount + call, cost);
+  measured.total += cost;
+  if (cost > measured.cost || focus >= 0) measured.cost = cost, measured.dearestCall = call;
+  if (heapPeak() > measured.heapPeak) measured.heapPeak = heapPeak(), measured.heapCall = call;
+  if (focus >= 0) leave(Status::Ok);
+}
+
+bool endMeasurement() {
+  Shared &shared = *current.shared;
+  const Module &module = *current.module;
+  const uint32_t slot = current.slot;
+  for (uint32_t probe = 0; probe < module.probeCount; probe++)
+    if (module.probes[probe] != 0) addFeature(module.blockCount + probe, module.probes[probe]);
+  shared.featureStart[slot + 1] = measured.featureEnd;
+  shared.cost[slot] = measured.cost;
+  shared.total[slot] = measured.total;
+  shared.call[slot] = measured.dearestCall;
+  shared.heap[slot] = measured.heapPeak - measured.heapBefore;
+  shared.heapCall[slot] = measured.heapCall;
+  return !measured.spoilt;
+}
+
+void discardMeasurement() {
+  Shared &shared = *current.shared;
+  shared.featureStart[current.slot + 1] = shared.featureStart[current.slot];
+  shared.cost[current.slot] = 0;
+  shared.total[current.slot] = measured.total;
+  shared.call[current.slot] = measured.calls ? measured.calls - 1 : 0;
+}

@@ -1,0 +1,11 @@
+// Counts, times or meters the calls of one evaluation, by the kind of build.
+#pragma once
+#include "module.h"
+
+void prepareMeasurement(const Module *modules, size_t count);
+
+void beginMeasurement();
+void measureCall(void (*invoke)());
+// Writes what was observed to the slot. False when a page fault spoilt a timed call, so that it must be run again.
+bool endMeasurement();
+void discardMeasurement();
