@@ -4,6 +4,7 @@
 #include "pages.h"
 #include <algorithm>
 #include <dlfcn.h>
+#include <iterator>
 #include <link.h>
 #include <sys/auxv.h>
 

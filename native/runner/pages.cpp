@@ -4,6 +4,7 @@
 #include "machine.h"
 #include <algorithm>
 #include <cstring>
+#include <iterator>
 
 namespace {
 
