@@ -4,6 +4,7 @@ import { counted } from './units.js';
 
 const mostLines = 12;
 const shortestRun = 4;
+const mostLinesForOne = 4;
 
 /** Equal neighbours are written once, as `0 ×12`. */
 function runsOf(items: string[]): string[] {
@@ -26,7 +27,8 @@ function elided(parts: string[], room: number): string {
     if (used > room) break;
     front.push(part);
   }
-  return [...(front.length > 0 ? front : [parts[0].slice(0, Math.max(0, room - 6))]), '…', ...last].join(', ');
+  if (front.length === 0) front.push(parts[0].slice(0, Math.max(0, room - last.join(', ').length - 5)));
+  return [...front, '…', ...last].join(', ');
 }
 
 function whole(value: Json): string {
@@ -54,21 +56,37 @@ export function compact(value: Json, room: number): string {
   return `[${elided(runsOf(value.map(whole)), room - size.length - 2)}]${size}`;
 }
 
-/** An input as one line for each variable, or for each call with `dearest` marked. */
+/** Breaks after commas, with later lines set under the value. */
+function wrapped(label: string, value: Json, columns: number, lineCount: number): string[] {
+  const room = columns - label.length - 1;
+  for (let length = typeof value === 'string' ? room : room * lineCount; ; length -= Math.ceil(room / 4)) {
+    const lines: string[] = [];
+    for (const part of compact(value, Math.max(length, room)).split(/(?<=,) /)) {
+      if (lines.length > 0 && lines[lines.length - 1].length + part.length < room)
+        lines[lines.length - 1] += ` ${part}`;
+      else lines.push(part);
+    }
+    if (lines.length > lineCount && length > room) continue;
+    return lines.map((line, index) => `${index === 0 ? label : ' '.repeat(label.length)} ${line}`);
+  }
+}
+
+/** An input as a line or a few for each variable, or for each call with `dearest` marked. */
 export function inputLines(input: Json, columns: number, dearest?: number): string[] {
   const labelled: [string, Json][] = Array.isArray(input)
     ? input.map((call, index) => [`call ${index + 1}${index === dearest ? ' (dearest)' : ''}:`, call])
     : Object.entries(input ?? {}).map(([name, value]) => [`${printable(name)} =`, value]);
   if (labelled.length === 0) return ['(no inputs)'];
-  const line = ([label, value]: [string, Json]): string => `${label} ${compact(value, columns - label.length - 1)}`;
-  if (labelled.length <= mostLines) return labelled.map(line);
+  const linesForOne = Math.min(mostLinesForOne, Math.ceil(mostLines / labelled.length));
+  const lines = ([label, value]: [string, Json]): string[] => wrapped(label, value, columns, linesForOne);
+  if (labelled.length <= mostLines) return labelled.flatMap(lines);
 
   // The calls just before the dearest say most about it.
   const focus = dearest ?? labelled.length - 1;
   const from = Math.max(0, focus - mostLines / 2 + 1);
   const shown = (index: number): boolean => index < mostLines / 2 - 1 || (index >= from && index <= focus);
   return labelled.flatMap((each, index) => {
-    if (shown(index)) return [line(each)];
+    if (shown(index)) return lines(each);
     if (!shown(index - 1)) return [];
     return [`… ${(index < from ? from : labelled.length) - index} more`];
   });

@@ -1,6 +1,7 @@
 import type { Finding, RoutineResult } from '../result/schema.js';
 import { shortPath } from '../support/files.js';
 import { caseLines } from './case-text.js';
+import { comparisonLines } from './comparison-text.js';
 import { environmentLines } from './environment-text.js';
 import { inputLines } from './input-text.js';
 import { printable, printableLines } from './printable.js';
@@ -78,6 +79,7 @@ export function routineText(routine: RoutineResult, style: TextStyle): string {
   const answer = [
     ...bestLines(routine, style),
     ...casesLines(routine, style),
+    ...(routine.comparison ? comparisonLines(routine.comparison, style) : []),
     ...routine.findings.flatMap((finding) => findingLines(finding, style)),
   ];
   const remarks = remarkLines(routine, style);

@@ -1,4 +1,5 @@
 import type { Result } from '../result/schema.js';
+import { overallLines } from './comparison-text.js';
 import { diagnosisLines, environmentLines } from './environment-text.js';
 import { printable } from './printable.js';
 import { routineText } from './routine-text.js';
@@ -27,7 +28,9 @@ export function closingText(result: Result, style: TextStyle): string {
   const build = new Set(builds).size === 1 ? [`Build: ${printable(builds[0])}`] : [];
   const details = [...environmentLines(result.environment), ...build];
   if (result.seed !== undefined) details.push(`Seed:  ${result.seed}`);
-  return [...tally(result), ...details.map(paintOf(style).dim)].map((line) => `${line}\n`).join('');
+  return [...overallLines(result, style), ...tally(result), ...details.map(paintOf(style).dim)]
+    .map((line) => `${line}\n`)
+    .join('');
 }
 
 export async function text(result: Result, style: TextStyle): Promise<string> {

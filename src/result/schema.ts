@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../support/json.js';
+import { comparisonSchema } from './comparison.js';
 
 // Only `read.ts` imports this file's values. Everything else imports its types, which costs nothing at start-up.
 
@@ -108,6 +109,7 @@ const routine = z.object({
   history: z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() })).optional(),
   /** From `inspect`: the routine's entry for longpole.yaml, with every input stated. */
   config: z.record(z.string(), z.custom<Json>()).optional(),
+  comparison: comparisonSchema.optional(),
   findings: z.array(finding),
   /** Each length that was guessed, as the `--input` options that would state it. */
   guesses: z.array(z.string()).optional(),

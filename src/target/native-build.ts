@@ -34,9 +34,10 @@ function sourceKey(): string {
   return `native-${process.arch}-${fingerprint(contents)}`;
 }
 
-async function build(folder: string): Promise<void> {
+async function build(folder: string, onBuild?: () => void): Promise<void> {
   const missing = neededTools.find((group) => !group.some(isInstalled));
   if (missing) throw missingTool(missing[0]);
+  onBuild?.();
   const cmakeJs = createRequire(import.meta.url).resolve('cmake-js/bin/cmake-js');
   const out = join(folder, 'build');
   const args = ['build', '--directory', packageRoot, '--out', out, '--parallel', `${availableParallelism()}`];
@@ -54,10 +55,7 @@ async function build(folder: string): Promise<void> {
 async function findOrBuild(onBuild?: () => void): Promise<string> {
   const root = process.env.LONGPOLE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'longpole');
   try {
-    const { folder } = await cached(root, sourceKey(), (scratch) => {
-      onBuild?.();
-      return build(scratch);
-    });
+    const { folder } = await cached(root, sourceKey(), (scratch) => build(scratch, onBuild));
     return folder;
   } catch (cause) {
     if (cause instanceof LongpoleError) throw cause;
