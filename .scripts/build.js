@@ -31,7 +31,7 @@ chmodSync(manifest.bin.longpole, 0o755);
 
 if (!process.argv.includes('--portable')) {
   const { nativeFolder } = await import('../dist/target/native-build.js');
-  await nativeFolder(() => console.error('Building the native part.')).catch((error) => {
+  await nativeFolder({ onBuild: () => console.error('Building the native part.') }).catch((error) => {
     console.error(error.message);
     process.exit(2);
   });

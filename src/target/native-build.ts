@@ -1,8 +1,8 @@
-import { accessSync, constants, readdirSync, readFileSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { availableParallelism, homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { cached, fingerprint } from '../support/cache.js';
 import { LongpoleError } from '../support/errors.js';
 import { fileError } from '../support/files.js';
@@ -13,6 +13,9 @@ const products = ['longpole.node', 'longpole-runner'];
 
 /** Any one program of each group will do. */
 const neededTools = [['cmake'], ['g++', 'clang++'], ['make', 'ninja']];
+
+/** What cmake-js, CMake and make print when all is well. */
+const progressLines = /^INFO RUN \[.*?\]\n|^(INFO |-- |\[ *\d)[^\n]*\n/gms;
 
 function isInstalled(program: string): boolean {
   return (process.env.PATH ?? '').split(delimiter).some((folder) => {
@@ -31,7 +34,9 @@ function sourceKey(): string {
     statSync(join(packageRoot, name)).isFile(),
   );
   const contents = files.map((name) => [name, readFileSync(join(packageRoot, name), 'latin1')]);
-  return `native-${process.arch}-${fingerprint(contents)}`;
+  // A home folder may be shared by systems whose C libraries differ.
+  const system = existsSync('/etc/os-release') && readFileSync('/etc/os-release', 'latin1');
+  return `native-${process.arch}-${fingerprint(contents, system)}`;
 }
 
 async function build(folder: string, onBuild?: () => void): Promise<void> {
@@ -43,22 +48,27 @@ async function build(folder: string, onBuild?: () => void): Promise<void> {
   const args = ['build', '--directory', packageRoot, '--out', out, '--parallel', `${availableParallelism()}`];
   // CC and CXX usually name the user's cross-compiler, and these programs must run here.
   const env = { CC: undefined, CXX: undefined, CFLAGS: undefined, CXXFLAGS: undefined, LDFLAGS: undefined };
-  const { ok, stderr } = await tryTool(process.execPath, [cmakeJs, ...args, '--log-level', 'error'], {
-    cwd: packageRoot,
-    env,
-  });
-  if (!ok) throw new LongpoleError('build', `longpole's native part did not build:\n${stderr.trimEnd()}`);
+  const { ok, stdout, stderr } = await tryTool(process.execPath, [cmakeJs, ...args], { cwd: packageRoot, env });
+  if (!ok) {
+    const complaints = `${stdout}${stderr}`.replace(progressLines, '').trimEnd();
+    throw new LongpoleError('build', `The native part of longpole did not build:\n${complaints}`);
+  }
   for (const product of products) await rename(join(out, 'Release', product), join(folder, product));
   await rm(out, { recursive: true });
 }
 
-async function findOrBuild(onBuild?: () => void): Promise<string> {
-  const root = process.env.LONGPOLE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'longpole');
+export interface NativeBuildOptions {
+  /** Where to build when the user's cache cannot be written, as in a container with no home folder. */
+  spareRoot?: string;
+  onBuild?(): void;
+}
+
+async function findOrBuild(root: string, { spareRoot, onBuild }: NativeBuildOptions): Promise<string> {
   try {
-    const { folder } = await cached(root, sourceKey(), (scratch) => build(scratch, onBuild));
-    return folder;
+    return (await cached(root, sourceKey(), (scratch) => build(scratch, onBuild))).folder;
   } catch (cause) {
     if (cause instanceof LongpoleError) throw cause;
+    if (spareRoot) return findOrBuild(spareRoot, { onBuild });
     const { message } = fileError('build into', root, cause);
     throw new LongpoleError('file', `${message} Set LONGPOLE_CACHE to a folder that you can write.`);
   }
@@ -68,10 +78,12 @@ let found: Promise<string> | undefined;
 
 /**
  * The folder that holds `longpole.node` and `longpole-runner`. They are built on first use, into the user's cache,
- * because install scripts may be off and the package's folder read-only. `onBuild` is called when that happens.
+ * because install scripts may be off and the package's folder read-only.
  */
-export function nativeFolder(onBuild?: () => void): Promise<string> {
-  found ??= findOrBuild(onBuild).catch((error: unknown) => {
+export function nativeFolder(options: NativeBuildOptions = {}): Promise<string> {
+  const { LONGPOLE_CACHE, XDG_CACHE_HOME } = process.env;
+  const root = resolve(LONGPOLE_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'longpole'));
+  found ??= findOrBuild(root, options).catch((error: unknown) => {
     found = undefined;
     throw error;
   });

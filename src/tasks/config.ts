@@ -84,7 +84,8 @@ export async function readConfig(file: string): Promise<Config> {
   const lineCounter = new LineCounter();
   // The failsafe schema leaves every scalar as it was spelt, so 010, 0x10, 1e3 and 64-bit integers reach C unchanged.
   const parsing = { schema: 'failsafe', merge: true, prettyErrors: false, logLevel: 'error', lineCounter } as const;
-  const document = parseDocument(await readText(file), parsing);
+  // Text pasted from a web page has no-break spaces, which would join two flags into one.
+  const document = parseDocument((await readText(file)).replaceAll('\u00a0', ' '), parsing);
   const at = (offset: number): string => `${shortPath(file)}:${lineCounter.linePos(offset).line}`;
   const mistake = syntaxMistake(document);
   if (mistake) throw new LongpoleError('config', `${at(mistake.offset)}: ${mistake.message}`);

@@ -44,10 +44,10 @@ async function prepareCache(out: string): Promise<string> {
 }
 
 /** Builds the addon and the runner if this is their first use, and says why that takes a while. */
-async function prepareNative({ signal, onProgress }: TaskContext): Promise<void> {
+async function prepareNative({ cacheRoot, signal, onProgress }: TaskContext): Promise<void> {
   const message = "Building longpole's native part. This happens once.";
   try {
-    await nativeFolder(() => onProgress({ kind: 'note', message }));
+    await nativeFolder({ spareRoot: cacheRoot, onBuild: () => onProgress({ kind: 'note', message }) });
   } catch (error) {
     if (!signal.aborted) throw error;
   }

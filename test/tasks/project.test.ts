@@ -150,6 +150,11 @@ routines:
     expect(inputsOf(saved.routines[0])).toEqual(['n=1..4']);
   });
 
+  test('a no-break space parts flags as a space does', async () => {
+    const { routines } = await fromFile(oneRoutine('cflags:\u00a0-DA\u00a0-DB'));
+    expect(routines[0].description.cflags).toEqual(['-DA', '-DB']);
+  });
+
   test('anchors, merges and empty sections work', async () => {
     const { routines } = await fromFile(
       'defaults:\nroutines:\n  a: &a { sources: a.c, calls: 3 }\n  b: { <<: *a, goal: best }',
