@@ -20,9 +20,11 @@ export class Sequence {
   readonly columns: Column[] = [];
   /** The integer that says how many elements are in use. */
   length: { scalar: Scalar; at: number } | undefined = undefined;
+  /** The sequences that grow and shrink with this one, because one integer is the length of them all. */
+  tied: Sequence[] = [this];
   text = false;
   order: ArrayShape['order'] = undefined;
-  /** The elements hold sequences or unions of their own. */
+  /** The elements hold lengths, sequences or unions, so a change to one can leave bytes out of use. */
   nested = false;
 
   constructor(
@@ -105,7 +107,7 @@ export function columnsOf(input: InputShape): Columns {
   const found: { column: Column; depth: number }[] = [];
   const sequences: Sequence[] = [];
   const flattened: Column[] = [];
-  const lengths = new Set<number>();
+  const lengths = new Map<number, Sequence[]>();
   const scalars = new Map<Shape, Scalar>();
 
   function scalarOf(shape: IntShape | FloatShape | TextShape): Scalar {
@@ -136,7 +138,9 @@ export function columnsOf(input: InputShape): Columns {
     if (shape.length) {
       const length = findLength(context.scopes, shape.length);
       sequence.length = { scalar: scalarOf(length.shape), at: length.at };
-      lengths.add(length.at);
+      sequence.tied = lengths.get(length.at) ?? [];
+      sequence.tied.push(sequence);
+      lengths.set(length.at, sequence.tied);
     }
     visitElements(shape.element, sequence, context.scopes, context.depth + 1);
     let inner: Shape = shape;
@@ -180,7 +184,10 @@ export function columnsOf(input: InputShape): Columns {
     visitElements(input.each, calls, [once], 1);
   }
   const columns = found.sort((a, b) => a.depth - b.depth).map(({ column }) => column);
-  for (const column of columns) column.structural ||= lengths.has(column.at);
+  for (const column of columns) {
+    column.structural ||= lengths.has(column.at);
+    column.sequence.nested ||= column.structural;
+  }
   return { columns: columns.filter((column) => column.sequence.capacity > 0), sequences, flattened };
 }
 

@@ -1,5 +1,5 @@
-import { closest } from 'fastest-levenshtein';
 import { LongpoleError } from '../support/errors.js';
+import { didYouMean } from '../support/suggest.js';
 import { readBig, writeBig, writeFloat, writeWord } from './bytes.js';
 import { callPlaces, findLength, knownLayout, type Place, type Scopes } from './places.js';
 import { Scalar } from './scalar.js';
@@ -15,8 +15,8 @@ import {
   type TextShape,
 } from './shape.js';
 
-function refuse(path: string, problem: string): never {
-  throw new LongpoleError('input', `${path || 'The input'} ${problem}${problem.endsWith('?') ? '' : '.'}`);
+function refuse(path: string, problem: string, hint = ''): never {
+  throw new LongpoleError('input', `${path || 'The input'} ${problem}.${hint}`);
 }
 
 function show(value: unknown): string {
@@ -41,7 +41,8 @@ function parseInteger(shape: IntShape, value: unknown, path: string): bigint {
     const named = shape.names?.find(({ name }) => name === value);
     if (named) return named.value;
     const names = shape.names?.map(({ name }) => name) ?? [];
-    if (names.length > 0) refuse(path, `has no enumerator ${show(value)}: did you mean ${closest(value, names)}?`);
+    if (names.length > 0)
+      refuse(path, `has no enumerator ${show(value)}: use one of ${names.join(', ')}`, didYouMean(value, names));
   }
   refuse(path, `is ${show(value)}: write a whole number`);
 }
@@ -71,8 +72,7 @@ function parseObject(value: unknown, fields: readonly Field[], path: string): Re
   }
   const unknown = Object.keys(value).find((key) => !names.includes(key));
   if (unknown !== undefined) {
-    const remedy = names.length > 0 ? `remove it, or did you mean ${closest(unknown, names)}?` : 'remove it';
-    refuse(join(path, unknown), `is not an input: ${remedy}`);
+    refuse(join(path, unknown), 'is not an input: remove it', didYouMean(unknown, names));
   }
   return value as Record<string, unknown>;
 }

@@ -1,3 +1,4 @@
+import type { Json } from '../support/json.js';
 import { readBig, readFloat, readWord } from './bytes.js';
 import { callPlaces, findLength, knownLayout, type Place, type Scopes } from './places.js';
 import type { FloatShape, InputShape, IntShape, RecordShape } from './shape.js';
@@ -5,8 +6,7 @@ import type { FloatShape, InputShape, IntShape, RecordShape } from './shape.js';
 export { fromBytes } from './from-bytes.js';
 export { fromJson } from './from-json.js';
 
-export type Json = number | string | boolean | Json[] | JsonObject;
-export type JsonObject = { [name: string]: Json };
+type JsonObject = { [name: string]: Json };
 
 function intToJson(shape: IntShape, value: bigint): Json {
   if (shape.boolean && (value === 0n || value === 1n)) return value === 1n;

@@ -99,10 +99,16 @@ export class Scalar {
   /** Moves by `delta` (through the list, for a choice), stopping at the domain's ends. */
   add(record: Uint8Array, at: number, delta: number): void {
     if (this.choices) {
-      const index = this.choiceAt(record, at) + Math.round(delta);
+      const index = this.choiceAt(record, at) + (Math.round(delta) || 0);
       this.putChoice(record, at, Math.max(0, Math.min(this.count - 1, index)));
     } else if (this.wide) this.setWide(record, at, this.upperHalf(record, at), readWord(record, at) >>> 0, delta);
     else this.set(record, at, this.get(record, at) + delta);
+  }
+
+  /** Adds `delta` as C would, wrapping round, when the domain is a whole type of up to 32 bits; else as `add` does. */
+  wrap(record: Uint8Array, at: number, delta: number): void {
+    if (this.whole && !this.wide) this.put(record, at, this.get(record, at) + Math.round(delta));
+    else this.add(record, at, delta);
   }
 
   /** Brings whatever bytes are there into the domain. */

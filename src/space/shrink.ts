@@ -1,6 +1,6 @@
 import { sameBytes } from './bytes.js';
 import type { Column, Sequence } from './columns.js';
-import { removeElements, tiedTo } from './resize.js';
+import { closeGap, cutTo } from './resize.js';
 import type { Space } from './space.js';
 
 /** A pass over a long array stops after this many tries in a row have failed, so that other passes get their turn. */
@@ -18,13 +18,15 @@ class Shrinker {
   ) {}
 
   async shorten(sequence: Sequence): Promise<void> {
-    const tied = tiedTo(this.space, sequence);
     const count = () => sequence.count(this.record, 0);
     for (let size = count(); size > 0 && this.triesLeft > 0; size >>= 1) {
       for (let end = count(), failures = 0; end >= size && failures < PATIENCE; end = Math.min(end - size, count())) {
         const before = count();
         const kept = await this.attempt(
-          (record) => removeElements(tied, record, 0, end - size, size),
+          (record) => {
+            closeGap(sequence, record, 0, end - size, size);
+            cutTo(sequence, record, 0, before - size);
+          },
           (record) => sequence.count(record, 0) < before,
         );
         failures = kept ? 0 : failures + 1;

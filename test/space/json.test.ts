@@ -29,14 +29,14 @@ test.each([
 
 test.each([
   [buffer, { buf: [1] }, 'len is missing'],
-  [buffer, { buf: [], len: 0, lem: 0 }, 'lem is not an input: remove it, or did you mean len?'],
+  [buffer, { buf: [], len: 0, lem: 0 }, 'lem is not an input: remove it. Did you mean len?'],
   [buffer, { buf: [1, 2], len: 1 }, 'buf has 2 elements but len is 1'],
   [buffer, { buf: [1, 256], len: 2 }, 'buf[1] is 256, outside its domain 0..255'],
   [buffer, { buf: [1.5], len: 1 }, 'buf[0] is 1.5: write a whole number'],
   [buffer, [{ buf: [], len: 0 }], 'add --calls'],
   [buffer, null, 'write an object with buf, len'],
   [record({ x: int(8, false) }), { x: 2 ** 60 }, 'write it in quotes'],
-  [record({ mode }), { mode: 'BUZY' }, 'did you mean BUSY?'],
+  [record({ mode }), { mode: 'BUZY' }, 'Did you mean BUSY?'],
   [record({ x: float(8, 0, 1) }), { x: 'NaN' }, 'outside its domain'],
   [record({ s: text(2, 'ab') }), { s: 'abb' }, 'has 3 characters and room for 2'],
   [record({ s: text(2, 'ab') }), { s: 'c' }, 'not in its alphabet'],

@@ -1,0 +1,120 @@
+import { copyBytes } from '../../space/bytes.js';
+import type { Random } from '../../space/random.js';
+import type { Results, Scored } from '../strategy.js';
+
+export interface Entry extends Scored {
+  /** How many features it holds the record for, plus one if it is kept for good. */
+  holds: number;
+  /** It was the first to reach some feature at all. */
+  pioneer: boolean;
+  traced: boolean;
+}
+
+/** What a candidate added to the archive. */
+export const Novelty = { none: 0, record: 1, feature: 2 } as const;
+
+const MOST_BYTES = 32 << 20;
+const MOST_ENTRIES = 4096;
+
+/**
+ * Inputs worth mutating though they are not the best: the one with the highest value of each feature (usually a block's
+ * count), and the first whose value was of each order of magnitude.
+ */
+export class Archive {
+  /** Oldest first. */
+  entries: Entry[] = [];
+  /** For each candidate of the last batch. */
+  novelty = new Uint8Array(0);
+  private readonly highest: Float64Array;
+  private readonly magnitudes: Int32Array;
+  private readonly holders: (Entry | undefined)[];
+  private readonly reached: number[] = [];
+  private readonly spare: Entry[] = [];
+  private readonly capacity: number;
+
+  constructor(
+    private readonly stride: number,
+    featureCount: number,
+  ) {
+    this.highest = new Float64Array(featureCount).fill(-Infinity);
+    this.magnitudes = new Int32Array(featureCount);
+    this.holders = new Array(featureCount).fill(undefined);
+    this.capacity = Math.max(8, Math.min(MOST_ENTRIES, Math.floor(MOST_BYTES / stride)));
+  }
+
+  /** Says how many candidates reached a new feature, and how many only set a record. */
+  observe(results: Results): { features: number; records: number } {
+    const { count, feedback, scores } = results;
+    const added = { features: 0, records: 0 };
+    if (this.novelty.length < count) this.novelty = new Uint8Array(2 * count);
+    this.novelty.fill(Novelty.none, 0, count);
+    if (!feedback) return added;
+    const { starts, features, values } = feedback;
+    const { highest, magnitudes } = this;
+    for (let i = 0; i < count; i++) {
+      for (let pair = starts[i], end = starts[i + 1]; pair < end; pair++) {
+        const feature = features[pair];
+        const value = values[pair];
+        if (value <= highest[feature] && magnitudes[feature] & (1 << Math.clz32(value))) continue;
+        if (scores[i] === Infinity) break;
+        this.novelty[i] = this.admit(results, i) ? Novelty.feature : Novelty.record;
+        added[this.novelty[i] === Novelty.feature ? 'features' : 'records']++;
+        break;
+      }
+    }
+    if (added.features + added.records > 0) this.dropIdle();
+    return added;
+  }
+
+  /** A recent entry, the holder of a random feature, or any entry. */
+  pick(random: Random): Entry {
+    const { entries } = this;
+    const kind = random.below(4);
+    if (kind < 2) return entries[entries.length - random.scale(entries.length)];
+    return (kind === 2 && this.holders[random.pick(this.reached)]) || random.pick(entries);
+  }
+
+  /** True when the candidate reached a feature that none had. */
+  private admit({ records, scores, feedback }: Results, index: number): boolean {
+    const { starts, features, values } = feedback as NonNullable<typeof feedback>;
+    const entry = this.spare.pop() ?? {
+      record: new Uint8Array(this.stride),
+      score: 0,
+      holds: 0,
+      pioneer: false,
+      traced: false,
+    };
+    copyBytes(entry.record, 0, records, index * this.stride, this.stride);
+    entry.score = scores[index];
+    entry.pioneer = false;
+    entry.traced = false;
+    let keep = false;
+    for (let pair = starts[index]; pair < starts[index + 1]; pair++) {
+      const feature = features[pair];
+      const magnitude = 1 << Math.clz32(values[pair]);
+      if (this.magnitudes[feature] === 0) {
+        this.reached.push(feature);
+        entry.pioneer = true;
+      }
+      keep ||= (this.magnitudes[feature] & magnitude) === 0;
+      this.magnitudes[feature] |= magnitude;
+      if (values[pair] <= this.highest[feature]) continue;
+      this.highest[feature] = values[pair];
+      const former = this.holders[feature];
+      if (former) former.holds--;
+      this.holders[feature] = entry;
+      entry.holds++;
+    }
+    if (keep && this.entries.length < this.capacity / 2) entry.holds++;
+    this.entries.push(entry);
+    return entry.pioneer;
+  }
+
+  private dropIdle(): void {
+    for (const entry of this.entries) if (entry.holds === 0) this.spare.push(entry);
+    this.entries = this.entries.filter((entry) => entry.holds > 0);
+    for (const evicted of this.entries.splice(0, this.entries.length - this.capacity)) {
+      for (const feature of this.reached) if (this.holders[feature] === evicted) this.holders[feature] = undefined;
+    }
+  }
+}

@@ -1,0 +1,130 @@
+import { readParameters } from '../parameters.js';
+import { annealing } from '../strategies/annealing.js';
+import { alternate } from '../strategies/avm.js';
+import { Chains, type Walk, type Walker } from '../strategies/chains.js';
+import { genetic } from '../strategies/genetic.js';
+import {
+  defineStrategy,
+  type Results,
+  type SearchContext,
+  type Strategy,
+  type StrategyDefinition,
+} from '../strategy.js';
+import { Adversary } from './adversary.js';
+import { Champion, Explorer, Forager } from './climbing.js';
+import { Enumerator, Scatter } from './drawing.js';
+import { Locator } from './operands.js';
+import { Repairer } from './repairer.js';
+import { Schedule } from './schedule.js';
+import { Solver } from './solver.js';
+import { FEW_EVALUATIONS, type Tactic, Workshop } from './workshop.js';
+
+/** Spaces up to this size are enumerated beside the search, and those up to the second in place of it. */
+const ENUMERABLE = 2 ** 24;
+const TINY = 2 ** 8;
+
+/** Below this effort for each evaluation, checking for a repeat costs more than the repeat. */
+const CHEAP = 600;
+const REWARD = { best: 1, feature: 0.5, record: 0.03 };
+
+function* polish(walker: Walker): Walk {
+  const { incumbent, random } = walker.context;
+  if (random.bits() < 0) walker.moveTo(incumbent.record, incumbent.score);
+  yield* alternate(walker, 3);
+}
+
+class Auto implements Strategy {
+  private readonly workshop: Workshop;
+  private readonly schedule = new Schedule<Tactic>();
+  private readonly scatter: Scatter;
+  private readonly champion: Champion;
+  private readonly enumerator: Enumerator | undefined;
+  private current: Tactic;
+  private bestScore = Infinity;
+  private charged = 0;
+
+  constructor(private readonly context: SearchContext) {
+    const { schedule } = this;
+    const { noisy, comparisons, space, evaluationLimit } = context;
+    const workshop = new Workshop(context);
+    const plain = (definition: StrategyDefinition, settings = {}) =>
+      definition.create(context, readParameters('auto', definition.parameters, settings));
+    this.workshop = workshop;
+    this.scatter = new Scatter(workshop);
+    this.champion = new Champion(workshop);
+    this.current = this.scatter;
+    if (comparisons) {
+      const locator = new Locator(space);
+      const repairer = new Repairer(workshop, comparisons, locator);
+      schedule.add(new Solver(workshop, comparisons, locator, repairer), 2);
+      schedule.add(repairer, 1.5);
+      schedule.add(new Adversary(workshop, comparisons), 1.5);
+    }
+    schedule.add(this.champion, noisy ? 8 : 4);
+    schedule.add(new Forager(workshop), 2);
+    schedule.add(this.scatter, noisy ? 2 : 0.5);
+    schedule.add(new Explorer(workshop), noisy ? 1 : 4);
+    if (!noisy) {
+      schedule.add(new Chains(context, 32, polish), 0.4);
+      schedule.add(plain(annealing, { chains: 32, acceptance: 0.2 }), 0.4);
+      schedule.add(plain(genetic), 0.3);
+    }
+    const reachable = evaluationLimit < Infinity ? evaluationLimit : ENUMERABLE;
+    if (space.size <= Math.min(reachable, noisy ? TINY : Infinity)) {
+      this.enumerator = new Enumerator(workshop);
+      schedule.add(this.enumerator, space.size <= ENUMERABLE / 16 ? 12 : 4);
+    }
+  }
+
+  get exhausted(): boolean {
+    return this.enumerator?.remaining === 0;
+  }
+
+  ask(records: Uint8Array, limit: number): number | Promise<number> {
+    const { context, enumerator } = this;
+    if (this.exhausted && !context.noisy) return 0;
+    this.workshop.thrifty = context.evaluations < FEW_EVALUATIONS || context.effort > CHEAP * context.evaluations;
+    this.charged = this.spending();
+    // What the enumeration needs is set aside, with a margin for the traces that one batch may take.
+    const spare = context.evaluationLimit - context.evaluations - (enumerator?.remaining ?? 0) - 64;
+    if (enumerator?.ready() && (spare <= 0 || context.space.size <= TINY)) this.current = enumerator;
+    else this.current = this.scatter.opening ? this.scatter : this.schedule.next((tactic) => tactic.ready?.() ?? true);
+    const most = enumerator?.ready() && this.current !== enumerator ? Math.min(limit, spare) : limit;
+    const asked = this.current.ask(records, most);
+    return typeof asked === 'number' ? asked : asked.then((count) => count || this.fallBack(records, most));
+  }
+
+  tell(results: Results): void {
+    const { features, records } = this.workshop.archive.observe(results);
+    const { score } = this.context.incumbent;
+    const reward =
+      (score < this.bestScore ? REWARD.best : 0) + (features > 0 ? REWARD.feature : records > 0 ? REWARD.record : 0);
+    this.bestScore = score;
+    this.current.tell(results);
+    this.schedule.charge(this.current, this.spending() - this.charged, reward);
+  }
+
+  adopt(results: Results): void {
+    this.workshop.archive.observe(results);
+    this.bestScore = this.context.incumbent.score;
+  }
+
+  /** A tactic spent its turn on a trace and has no candidate, so the champion fills the batch. */
+  private fallBack(records: Uint8Array, limit: number): number {
+    this.schedule.charge(this.current, Math.max(1, this.spending() - this.charged), 0);
+    this.charged = this.spending();
+    this.current = this.champion;
+    return this.champion.ask(records, limit);
+  }
+
+  private spending(): number {
+    const { evaluations, evaluationLimit, effort } = this.context;
+    return evaluationLimit <= FEW_EVALUATIONS ? evaluations : effort;
+  }
+}
+
+export const auto = defineStrategy({
+  summary: 'Shares the budget among many moves and methods by how they are paying off, and enumerates a small space.',
+  parameters: {},
+  create: (context) => new Auto(context),
+});

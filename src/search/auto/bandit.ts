@@ -1,0 +1,67 @@
+import type { Random } from '../../space/random.js';
+
+const TICKETS = 256;
+/** The share of draws spread evenly, so that a move whose time has not yet come is still tried. */
+const EVEN_SHARE = 0.3;
+/** Counts are halved after this many gains, so that recent ones matter most. */
+const MEMORY = 48;
+
+/** Chooses among moves in proportion to how often each has lately paid. A draw costs one random number. */
+export class Bandit {
+  private readonly tickets = new Uint8Array(TICKETS);
+  private readonly tries: Float64Array;
+  private readonly gains: Float64Array;
+  private totalTries = 0;
+  private totalGains = 0;
+  private nextDeal = 0;
+
+  constructor(
+    private readonly arms: number,
+    private readonly random: Random,
+  ) {
+    this.tries = new Float64Array(arms);
+    this.gains = new Float64Array(arms);
+    this.deal();
+  }
+
+  choose(): number {
+    return this.tickets[this.random.bits() >>> 24];
+  }
+
+  record(arm: number, gained: boolean): void {
+    this.tries[arm]++;
+    this.totalTries++;
+    if (!gained) return;
+    this.gains[arm]++;
+    this.totalGains++;
+    this.nextDeal = 0;
+  }
+
+  /** Brings the chances up to date with what has been recorded, when enough has changed. */
+  update(): void {
+    if (this.totalTries < this.nextDeal) return;
+    if (this.totalGains > MEMORY) {
+      for (let arm = 0; arm < this.arms; arm++) {
+        this.tries[arm] /= 2;
+        this.gains[arm] /= 2;
+      }
+      this.totalTries /= 2;
+      this.totalGains /= 2;
+    }
+    this.deal();
+  }
+
+  private deal(): void {
+    const { arms, tries, gains } = this;
+    // Each arm starts with half a gain at the average rate, so that a few tries prove little.
+    const priorTries = (0.5 * (this.totalTries + arms)) / (this.totalGains + 1);
+    const rate = (arm: number) => (gains[arm] + 0.5) / (tries[arm] + priorTries);
+    let total = 0;
+    for (let arm = 0; arm < arms; arm++) total += rate(arm);
+    for (let arm = 0, share = 0, dealt = 0; arm < arms; arm++) {
+      share += EVEN_SHARE / arms + ((1 - EVEN_SHARE) * rate(arm)) / total;
+      for (const upTo = Math.round(share * TICKETS); dealt < upTo; dealt++) this.tickets[dealt] = arm;
+    }
+    this.nextDeal = this.totalTries * 1.1 + arms;
+  }
+}

@@ -1,0 +1,104 @@
+import { copyBytes } from '../../space/bytes.js';
+import type { Results } from '../strategy.js';
+import type { Bandit } from './bandit.js';
+import type { Workshop } from './workshop.js';
+
+/** How often a move is drawn again when it gives an input that was already tried. */
+const REDRAWS = 4;
+const MERGED = 255;
+
+/** Hill climbing by broods of children. It accepts ties, and tries the gains of a brood together in the next. */
+export class Climber {
+  readonly parent: Uint8Array;
+  score = Infinity;
+  /** Children since it started, and since its last gain. */
+  age = 0;
+  idle = 0;
+  /** When not empty, the only moves it uses. */
+  repertoire: number[] = [];
+  private readonly merged: Uint8Array;
+  private hasMerged = false;
+  private moves = new Uint8Array(0);
+  private first = 0;
+  private count = 0;
+
+  constructor(
+    private readonly workshop: Workshop,
+    private readonly bandit: Bandit,
+  ) {
+    this.parent = workshop.context.space.simplest();
+    this.merged = this.parent.slice();
+  }
+
+  start(record: Uint8Array, score: number): void {
+    copyBytes(this.parent, 0, record, 0, record.length);
+    this.score = score;
+    this.age = 0;
+    this.idle = 0;
+    this.hasMerged = false;
+  }
+
+  /**
+   * Writes a brood from candidate number `first` on. Broods are small while gains are frequent, since each brood is only
+   * one step; `least` is the size that makes a batch worth its overhead.
+   */
+  breed(records: Uint8Array, first: number, least: number, most: number): number {
+    const { workshop, parent, repertoire, bandit } = this;
+    const { stride, random } = workshop;
+    const count = Math.min(most, Math.max(least, this.idle >> 2));
+    if (this.moves.length < count) this.moves = new Uint8Array(2 * count);
+    const { moves } = this;
+    let child = 0;
+    if (this.hasMerged) {
+      copyBytes(records, first * stride, this.merged, 0, stride);
+      workshop.context.space.repair(records, first * stride);
+      moves[child++] = MERGED;
+    }
+    for (let redraws = 0; child < count; ) {
+      const move = repertoire.length > 0 ? random.pick(repertoire) : bandit.choose();
+      if (!workshop.breed(parent, move, records, (first + child) * stride) && redraws++ < REDRAWS) continue;
+      moves[child++] = move;
+      redraws = 0;
+    }
+    this.first = first;
+    this.count = count;
+    return count;
+  }
+
+  /** Moves to the best child, or with `ties` to one that is no worse. */
+  select({ records, scores, count: scored }: Results, ties: boolean): void {
+    const { first, moves, bandit, score } = this;
+    const { stride } = this.workshop;
+    const end = Math.min(scored, first + this.count);
+    const learning = this.repertoire.length === 0;
+    let best = -1;
+    let bestScore = score;
+    let gains = 0;
+    for (let i = first; i < end; i++) {
+      const gained = scores[i] < score;
+      if (gained) gains++;
+      if (learning && moves[i - first] !== MERGED) bandit.record(moves[i - first], gained);
+      if (scores[i] < bestScore || (ties && scores[i] === bestScore)) {
+        best = i;
+        bestScore = scores[i];
+      }
+    }
+    bandit.update();
+    this.age += this.count;
+    this.idle = gains > 0 ? 0 : this.idle + this.count;
+    this.hasMerged = gains > 1;
+    if (this.hasMerged) {
+      this.merged.set(this.parent);
+      for (let i = first; i < end; i++) if (scores[i] < score && i !== best) this.mergeIn(records, i * stride);
+      this.mergeIn(records, best * stride);
+    }
+    if (best < 0) return;
+    copyBytes(this.parent, 0, records, best * stride, stride);
+    this.score = bestScore;
+  }
+
+  private mergeIn(records: Uint8Array, base: number): void {
+    const { parent, merged } = this;
+    for (let i = 0; i < parent.length; i++) if (records[base + i] !== parent[i]) merged[i] = records[base + i];
+  }
+}

@@ -1,0 +1,133 @@
+import type { Results } from '../strategy.js';
+import { Novelty } from './archive.js';
+import { Bandit } from './bandit.js';
+import { Climber } from './climber.js';
+import { FEW_EVALUATIONS, type Tactic, type Workshop } from './workshop.js';
+
+function leastBrood({ context }: Workshop, limit: number): number {
+  return context.evaluationLimit <= FEW_EVALUATIONS ? 3 : Math.max(3, limit >> 5);
+}
+
+function chooseDonor({ mutator, archive, random, context }: Workshop): void {
+  const fromArchive = archive.entries.length > 0 && random.below(4) > 0;
+  mutator.edit.donor = fromArchive ? archive.pick(random).record : context.incumbent.record;
+}
+
+/** Climbs from the best input so far. */
+export class Champion implements Tactic {
+  private readonly climber: Climber;
+
+  constructor(private readonly workshop: Workshop) {
+    this.climber = new Climber(workshop, new Bandit(workshop.moveCount, workshop.random));
+  }
+
+  ask(records: Uint8Array, limit: number): number {
+    const { climber, workshop } = this;
+    const { incumbent } = workshop.context;
+    if (incumbent.score < climber.score) climber.start(incumbent.record, incumbent.score);
+    chooseDonor(workshop);
+    return climber.breed(records, 0, leastBrood(workshop, limit), limit);
+  }
+
+  tell(results: Results): void {
+    // A noisy tie may hide a small loss, and a walk over many of those leads downhill.
+    this.climber.select(results, !this.workshop.context.noisy || this.climber.score === Infinity);
+  }
+}
+
+const MOST_LANES = 16;
+
+/**
+ * Climbs from elsewhere, and starts again on stagnation. Half of the climbs use only a few moves, chosen at random:
+ * with all of them, the greediest always lead the same way.
+ */
+export class Explorer implements Tactic {
+  private readonly lanes: { climber: Climber; patience: number }[] = [];
+  private readonly bandit: Bandit;
+  private readonly start: Uint8Array;
+  private active = 0;
+
+  constructor(private readonly workshop: Workshop) {
+    this.bandit = new Bandit(workshop.moveCount, workshop.random);
+    this.start = workshop.context.space.simplest();
+  }
+
+  ask(records: Uint8Array, limit: number): number {
+    const { workshop, lanes } = this;
+    const least = leastBrood(workshop, limit);
+    const wanted = least > 3 ? limit >> (workshop.thrifty ? 3 : 1) : 1;
+    chooseDonor(workshop);
+    let count = 0;
+    for (this.active = 0; count < wanted && this.active < MOST_LANES; this.active++) {
+      lanes[this.active] ??= { climber: new Climber(workshop, this.bandit), patience: -1 };
+      const { climber, patience } = lanes[this.active];
+      if (patience < 0 || climber.idle > Math.max(patience, climber.age - climber.idle))
+        this.restart(lanes[this.active]);
+      count += climber.breed(records, count, least, limit - count);
+    }
+    return count;
+  }
+
+  tell(results: Results): void {
+    for (let lane = 0; lane < this.active; lane++) this.lanes[lane].climber.select(results, true);
+  }
+
+  private restart(lane: { climber: Climber; patience: number }): void {
+    const { start } = this;
+    const { random, mutator, archive, context, moveCount, valueCount } = this.workshop;
+    const kind = random.below(8);
+    if (kind < 2) {
+      start.fill(0);
+      context.space.repair(start, 0);
+    } else if (kind < 4) mutator.drawPatterned(start, 0);
+    else if (kind === 4) context.space.draw(start, 0, random);
+    else if (kind === 5 && archive.entries.length > 0) start.set(archive.pick(random).record);
+    else {
+      start.set(context.incumbent.record);
+      for (let kicks = random.scale(8); kicks > 0; kicks--) mutator.mutate(start, 0);
+    }
+    // The start is not evaluated: any child that runs is a step up from it.
+    lane.climber.start(start, Infinity);
+    lane.climber.repertoire =
+      random.bits() < 0 ? [] : Array.from({ length: 1 + random.scale(5) }, () => random.below(moveCount));
+    lane.patience = (32 + 8 * Math.min(valueCount, 256)) * random.scale(4);
+  }
+}
+
+const CHILDREN_PER_ENTRY = 16;
+
+/** Mutates the archive's entries, which reaches code that the best input never runs. */
+export class Forager implements Tactic {
+  private readonly bandit: Bandit;
+  private moves = new Uint8Array(0);
+
+  constructor(private readonly workshop: Workshop) {
+    this.bandit = new Bandit(workshop.moveCount, workshop.random);
+  }
+
+  ready(): boolean {
+    return this.workshop.archive.entries.length > 0;
+  }
+
+  ask(records: Uint8Array, limit: number): number {
+    const { workshop, bandit } = this;
+    const { archive, random, stride, context } = workshop;
+    const count = Math.min(limit, 4 + Math.floor(context.evaluations / 16));
+    if (this.moves.length < count) this.moves = new Uint8Array(2 * count);
+    for (let child = 0; child < count; ) {
+      const parent = archive.pick(random).record;
+      chooseDonor(workshop);
+      for (let i = 0; i < CHILDREN_PER_ENTRY && child < count; i++) {
+        this.moves[child] = bandit.choose();
+        if (workshop.breed(parent, this.moves[child], records, child * stride) || i === 0) child++;
+      }
+    }
+    return count;
+  }
+
+  tell({ count }: Results): void {
+    const { novelty } = this.workshop.archive;
+    for (let i = 0; i < count; i++) this.bandit.record(this.moves[i], novelty[i] !== Novelty.none);
+    this.bandit.update();
+  }
+}

@@ -1,0 +1,88 @@
+import { copyBytes } from '../../space/bytes.js';
+import { nextInput, resetColumns } from '../../space/enumerate.js';
+import type { Edit } from '../../space/moves/edit.js';
+import { spread } from '../../space/moves/ranges.js';
+import type { Tactic, Workshop } from './workshop.js';
+
+const uniformly = (edit: Edit) => {
+  for (let i = 0; i < edit.count; i++) edit.scalar.uniform(edit.records, edit.at(i), edit.random);
+};
+
+const level = (edit: Edit, value: number) => {
+  for (let i = 0; i < edit.count; i++) edit.scalar.set(edit.records, edit.at(i), value);
+};
+
+/** What a tester tries first, at the greatest length: zeros, random values, both orders and both ends. */
+const OPENING: ((edit: Edit) => void)[] = [
+  (edit) => level(edit, 0),
+  uniformly,
+  (edit) => spread(edit, edit.scalar.high, edit.scalar.low),
+  (edit) => spread(edit, edit.scalar.low, edit.scalar.high),
+  (edit) => level(edit, Infinity),
+  (edit) => level(edit, -Infinity),
+];
+
+/** Inputs that owe nothing to earlier ones: the simplest, the opening, then random and patterned draws. */
+export class Scatter implements Tactic {
+  private drawn = 0;
+
+  constructor(private readonly workshop: Workshop) {}
+
+  /** Nothing else is tried until these have shown where to start. */
+  get opening(): boolean {
+    return this.drawn < (this.workshop.valueCount > 2 ? 32 : 12);
+  }
+
+  ask(records: Uint8Array, limit: number): number {
+    const { workshop } = this;
+    const count = Math.min(limit, 8 + Math.floor(workshop.context.evaluations / 16));
+    for (let i = 0, redraws = 0; i < count; ) {
+      this.draw(records, i * workshop.stride);
+      if (workshop.isNew(records, i * workshop.stride) || ++redraws > 2 * count) i++;
+    }
+    return count;
+  }
+
+  tell(): void {}
+
+  private draw(records: Uint8Array, base: number): void {
+    const { mutator, random, stride, context } = this.workshop;
+    const turn = this.drawn++;
+    if (turn <= OPENING.length) {
+      copyBytes(records, base, context.space.simplest(), 0, stride);
+      if (turn > 0) mutator.paint(records, base, true, OPENING[turn - 1]);
+    } else if (this.workshop.valueCount > 2 && random.below(4) > 0) mutator.drawPatterned(records, base);
+    else context.space.draw(records, base, random);
+  }
+}
+
+/** Counts through every input of a small space. */
+export class Enumerator implements Tactic {
+  /** Inputs not yet asked for. */
+  remaining: number;
+  private readonly next: Uint8Array;
+
+  constructor(private readonly workshop: Workshop) {
+    const { space } = workshop.context;
+    this.remaining = space.size;
+    this.next = new Uint8Array(space.stride);
+    resetColumns(space.columns, 0, this.next);
+  }
+
+  ready(): boolean {
+    return this.remaining > 0;
+  }
+
+  ask(records: Uint8Array, limit: number): number {
+    const { stride, context } = this.workshop;
+    const count = Math.min(limit, this.remaining);
+    for (let i = 0; i < count; i++) {
+      copyBytes(records, i * stride, this.next, 0, stride);
+      nextInput(context.space.columns, this.next);
+    }
+    this.remaining -= count;
+    return count;
+  }
+
+  tell(): void {}
+}

@@ -1,0 +1,62 @@
+interface Account<T> {
+  readonly member: T;
+  readonly share: number;
+  /** What it has spent, divided by its weight at the time: the member with the least goes next. */
+  turn: number;
+  recentCost: number;
+  recentReward: number;
+}
+
+/** A member that is paying off gets up to this many times its share. */
+const MOST_BOOST = 6;
+/** Rewards fade over this share of all that has been spent. */
+const MEMORY = 0.15;
+
+/** Shares a budget among members: by fixed shares while none is paying off, and otherwise by reward for cost. */
+export class Schedule<T> {
+  private readonly accounts: Account<T>[] = [];
+  private spent = 0;
+
+  add(member: T, share: number): void {
+    this.accounts.push({ member, share, turn: 0, recentCost: 0, recentReward: 0 });
+  }
+
+  /** The ready member whose turn it is. At least one must be ready. */
+  next(ready: (member: T) => boolean): T {
+    const passed: Account<T>[] = [];
+    for (;;) {
+      let first: Account<T> | undefined;
+      for (const account of this.accounts) {
+        if ((!first || account.turn < first.turn) && !passed.includes(account)) first = account;
+      }
+      const chosen = first as Account<T>;
+      if (ready(chosen.member)) {
+        // Waiting earns no credit, or a member would shut the others out once it had work.
+        for (const account of passed) account.turn = chosen.turn;
+        return chosen.member;
+      }
+      passed.push(chosen);
+    }
+  }
+
+  charge(member: T, cost: number, reward: number): void {
+    const { accounts } = this;
+    this.spent += cost;
+    const fade = Math.exp(-cost / (MEMORY * this.spent));
+    const rate = ({ recentReward, recentCost }: Account<T>) => recentReward / (recentCost + (MEMORY * this.spent) / 32);
+    // A reward of 1 over the whole memory is the least that counts, so that old rewards stop mattering.
+    let topRate = 1 / (MEMORY * this.spent);
+    let charged = accounts[0];
+    for (const account of accounts) {
+      account.recentCost *= fade;
+      account.recentReward *= fade;
+      if (account.member === member) {
+        charged = account;
+        account.recentCost += cost;
+        account.recentReward += reward;
+      }
+      topRate = Math.max(topRate, rate(account));
+    }
+    charged.turn += cost / (charged.share * (1 + ((MOST_BOOST - 1) * rate(charged)) / topRate));
+  }
+}

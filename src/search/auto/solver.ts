@@ -1,0 +1,168 @@
+import { copyBytes } from '../../space/bytes.js';
+import type { Comparison } from '../objective.js';
+import { adjacent, type Locator, narrowed, operandValue } from './operands.js';
+import type { Repairer } from './repairer.js';
+import type { Tactic, Workshop } from './workshop.js';
+
+type Change = (records: Uint8Array, base: number) => void;
+
+const MOST_CHANGES = 192;
+const MOST_PLACES = 16;
+const MOST_SHIFTED = 8;
+
+/** The comparisons made at one place in the code. */
+function bySite(comparisons: readonly Comparison[]): Map<number, Comparison[]> {
+  const sites = new Map<number, Comparison[]>();
+  for (const comparison of comparisons) {
+    const known = sites.get(comparison.site);
+    if (known) known.push(comparison);
+    else sites.set(comparison.site, [comparison]);
+  }
+  return sites;
+}
+
+/**
+ * Traces a promising input and tries to turn each of its comparisons the other way, by writing one operand where the
+ * other lies in the input. That passes magic values and checksums, which no gradient leads to.
+ */
+export class Solver implements Tactic {
+  private readonly subject: Uint8Array;
+  private readonly timesTried = new Map<number, number>();
+  private changes: Change[] = [];
+  private tracedScore = Infinity;
+  /** With nothing new to trace, it waits for this much effort before it looks at an old input again. */
+  private nextLook = 0;
+
+  constructor(
+    private readonly workshop: Workshop,
+    private readonly trace: (record: Uint8Array) => Promise<Comparison[]>,
+    private readonly locator: Locator,
+    private readonly repairer: Repairer,
+  ) {
+    this.subject = workshop.context.space.simplest();
+  }
+
+  ready(): boolean {
+    const { context, archive } = this.workshop;
+    return (
+      this.changes.length > 0 ||
+      context.incumbent.score < this.tracedScore ||
+      context.effort >= this.nextLook ||
+      archive.entries.some((entry) => !entry.traced)
+    );
+  }
+
+  async ask(records: Uint8Array, limit: number): Promise<number> {
+    const { workshop, subject } = this;
+    const { stride, archive, context } = workshop;
+    if (
+      this.changes.length === 0 ||
+      archive.entries.some((entry) => entry.pioneer && !entry.traced && entry.score <= context.incumbent.score)
+    ) {
+      await this.study();
+    }
+    const most = Math.min(limit, 16 + Math.floor(context.evaluations / 16));
+    let count = 0;
+    while (count < most && this.changes.length > 0) {
+      copyBytes(records, count * stride, subject, 0, stride);
+      this.changes.pop()?.(records, count * stride);
+      if (workshop.isNew(records, count * stride)) count++;
+    }
+    return count;
+  }
+
+  tell(): void {}
+
+  /** Inputs that reached new code come first, then a new best, then record holders. */
+  private chooseSubject(): number {
+    const { archive, context, random } = this.workshop;
+    const fresh = archive.entries.filter((entry) => !entry.traced);
+    const pioneers = fresh.filter((entry) => entry.pioneer);
+    const pioneer = pioneers.find((entry) => entry.score <= context.incumbent.score) ?? pioneers.at(-1);
+    const entry = pioneer ?? (context.incumbent.score < this.tracedScore ? undefined : fresh.at(-1));
+    if (entry) entry.traced = true;
+    const old = context.incumbent.score === this.tracedScore && archive.entries.length > 0 && random.bits() < 0;
+    const { record, score } = entry ?? (old ? archive.pick(random) : context.incumbent);
+    this.tracedScore = Math.min(this.tracedScore, score);
+    this.subject.set(record);
+    return score;
+  }
+
+  private async study(): Promise<void> {
+    const { context, random } = this.workshop;
+    const score = this.chooseSubject();
+    const before = context.effort;
+    const sites = bySite(await this.trace(this.subject));
+    this.nextLook = context.effort + 30 * (context.effort - before);
+    this.locator.lookAt(this.subject);
+    this.repairer.consider({ record: this.subject, score }, sites);
+    // Sites that are new come first, and among those the later, since the last comparison is what ended the run.
+    const order = [...sites.keys()]
+      .reverse()
+      .sort((a, b) => (this.timesTried.get(a) ?? 0) - (this.timesTried.get(b) ?? 0));
+    const changes: Change[] = [];
+    for (const site of order) {
+      const made = sites.get(site) ?? [];
+      const sample = new Set([made[made.length - 1], made[0], random.pick(made), random.pick(made)]);
+      for (const comparison of sample) this.learnConstants(comparison);
+      if (changes.length >= MOST_CHANGES) continue;
+      this.timesTried.set(site, (this.timesTried.get(site) ?? 0) + 1);
+      for (const comparison of sample) changes.push(...this.changesFor(comparison, made.length > 1 ? 4 : MOST_PLACES));
+    }
+    this.changes = changes.reverse();
+  }
+
+  private learnConstants({ kind, constant, left, right }: Comparison): void {
+    const { dictionary } = this.workshop.context;
+    if (kind === 'bytes') {
+      for (const operand of [left, right]) {
+        const token = operand.at(-1) === 0 ? operand.subarray(0, -1) : operand;
+        if (this.locator.patches(token, token, kind, 1).length === 0) dictionary.addToken(token);
+      }
+    } else if (constant) {
+      dictionary.addNumber(operandValue(left, kind, true));
+      dictionary.addNumber(operandValue(left, kind, false));
+      if (kind === 'float' || narrowed(left, kind, 1)) return;
+      const token = narrowed(left, kind, 2) ?? narrowed(left, kind, 4) ?? left;
+      dictionary.addToken(token);
+      dictionary.addToken(token.toReversed());
+    }
+  }
+
+  private changesFor({ kind, constant, left, right }: Comparison, places: number): Change[] {
+    const { locator } = this;
+    const changes: Change[] = [];
+    for (const [seen, other] of constant
+      ? [[right, left]]
+      : [
+          [right, left],
+          [left, right],
+        ]) {
+      const targets = kind === 'bytes' ? [other] : [other, adjacent(other, 1), adjacent(other, -1)];
+      targets.forEach((wanted, i) => {
+        if (Buffer.compare(seen, wanted) === 0) return;
+        for (const patch of locator.patches(seen, wanted, kind, i === 0 ? places : 2)) {
+          changes.push((records, base) => locator.apply(patch, records, base));
+        }
+      });
+    }
+    if (kind === 'bytes' || (changes.length > 0 && this.workshop.valueCount > MOST_SHIFTED)) return changes;
+    return [...changes, ...this.shifts(operandValue(left, kind, true) - operandValue(right, kind, true))];
+  }
+
+  /** An operand that is not in the input as it stands is often a sum: then moving one value by the gap closes it. */
+  private shifts(gap: number): Change[] {
+    const { context, random, valueCount } = this.workshop;
+    const { space } = context;
+    if (gap === 0 || !Number.isFinite(gap) || space.columns.length === 0) return [];
+    const columns = valueCount <= MOST_SHIFTED ? space.columns : [random.pick(space.columns)];
+    return columns.flatMap(({ scalar, sequence, at }) => {
+      const count = sequence.count(this.subject, 0);
+      const place = at + (random.bits() < 0 ? random.below(count) : Math.max(0, count - 1)) * sequence.step;
+      return [gap, -gap].map((delta) => (records: Uint8Array, base: number) => {
+        scalar.wrap(records, base + place, delta);
+        space.repair(records, base);
+      });
+    });
+  }
+}

@@ -1,0 +1,84 @@
+import { copyBytes, readWord } from '../../space/bytes.js';
+import { Mutator } from '../../space/moves/mutator.js';
+import type { Random } from '../../space/random.js';
+import type { SearchContext, Strategy } from '../strategy.js';
+import { Archive } from './archive.js';
+
+/** One of the ways of searching among which `auto` shares its budget. Its `ask` may give 0 and be asked again later. */
+export interface Tactic extends Strategy {
+  /** Whether it has anything to try now. Always, when absent. */
+  ready?(): boolean;
+}
+
+/** In a budget this small every evaluation counts and time does not: none is spent just to fill a batch. */
+export const FEW_EVALUATIONS = 20_000;
+
+const REMEMBERED = 1 << 16;
+const MOST_STACKED = 8;
+
+/** What the tactics share: the moves, the archive, and a memory of the inputs already tried. */
+export class Workshop {
+  readonly mutator: Mutator;
+  readonly archive: Archive;
+  readonly random: Random;
+  readonly stride: number;
+  /** How many values the largest input has. */
+  readonly valueCount: number;
+  /** The mutator's moves, then `sweep`, then a stack of several. */
+  readonly moveCount: number;
+  readonly sweep: number;
+  /** Evaluations are dear or few enough that it pays to check for a repeat before each. */
+  thrifty = true;
+  private readonly tried = new Int32Array(REMEMBERED);
+  private sweptColumn = 0;
+  private sweptSteps = 0;
+
+  constructor(readonly context: SearchContext) {
+    const { space, random, dictionary, featureCount } = context;
+    this.mutator = new Mutator(space, random, dictionary);
+    this.archive = new Archive(space.stride, featureCount);
+    this.random = random;
+    this.stride = space.stride;
+    this.valueCount = space.columns.reduce((sum, { sequence }) => sum + sequence.capacity, 0);
+    this.sweep = this.mutator.moves.length;
+    this.moveCount = this.sweep + 2;
+  }
+
+  /** Writes `parent`, changed by `move`, at `base`. False when that input is known to have been tried. */
+  breed(parent: Uint8Array, move: number, records: Uint8Array, base: number): boolean {
+    copyBytes(records, base, parent, 0, this.stride);
+    if (move < this.sweep) this.mutator.apply(move, records, base);
+    else if (move === this.sweep) this.sweepOn(records, base);
+    else for (let left = this.random.scale(MOST_STACKED - 1); left >= 0; left--) this.mutator.mutate(records, base);
+    return this.isNew(records, base);
+  }
+
+  /** Remembers the input, and says whether it was unknown. A forgotten input only costs an evaluation. */
+  isNew(records: Uint8Array, base: number): boolean {
+    if (!this.thrifty) return true;
+    let hash = 1;
+    for (let at = base; at < base + this.stride; at += 4) {
+      hash = Math.imul(hash ^ readWord(records, at), 0x9e3779b1);
+      hash ^= hash >>> 15;
+    }
+    const slot = Math.imul(hash, 0x85ebca6b) >>> 16;
+    if (this.tried[slot] === hash) return false;
+    this.tried[slot] = hash;
+    return true;
+  }
+
+  /** Sets one value to an end of its domain, taking every value and both ends in turn, which chance is slow to do. */
+  private sweepOn(records: Uint8Array, base: number): void {
+    const { space } = this.context;
+    if (space.columns.length === 0) return;
+    const { scalar, sequence, at, structural } = space.columns[this.sweptColumn];
+    const count = sequence.count(records, base);
+    const index = this.sweptSteps >> 1;
+    if (index < count)
+      scalar.set(records, base + at + index * sequence.step, this.sweptSteps & 1 ? -Infinity : Infinity);
+    if (structural || sequence.order) space.repair(records, base);
+    if (++this.sweptSteps < 2 * count) return;
+    this.sweptSteps = 0;
+    this.sweptColumn = (this.sweptColumn + 1) % space.columns.length;
+  }
+}

@@ -1,0 +1,182 @@
+import { copyBytes } from '../space/bytes.js';
+import { Dictionary } from '../space/moves/dictionary.js';
+import { Random } from '../space/random.js';
+import type { Space } from '../space/space.js';
+import { type Elite, Elites } from './elites.js';
+import type { Allowance, Comparison, Objective } from './objective.js';
+import { INFEASIBLE, indexOfBest, type Results, type Scored, type SearchContext, scoreOf } from './strategy.js';
+
+export interface Budget {
+  /** Counted from the first evaluation. */
+  seconds?: number;
+  /** Real executions, repeats and comparison traces included. */
+  evaluations?: number;
+  /** Ends early when nothing has improved for this share of the budget, nor for as long as the best took to find. */
+  patience?: number;
+}
+
+export interface Moment {
+  evaluations: number;
+  seconds: number;
+}
+
+export interface Found extends Elite {
+  foundAfter: Moment;
+}
+
+export interface GatewayOptions {
+  space: Space;
+  objective: Objective;
+  budget: Budget;
+  seed: number;
+  signal?: AbortSignal;
+  /** Tokens to try in byte arrays and text. */
+  dictionary?: readonly Uint8Array[];
+  /** Called with each new best, at most once a batch. */
+  onImprovement?(best: Found): void;
+}
+
+export type Ending = 'budget' | 'goal' | 'exhausted' | 'stagnation' | 'interrupted';
+
+const MOST_CANDIDATES = 1024;
+const MOST_NOISY_CANDIDATES = 32;
+const MOST_BATCH_BYTES = 4 << 20;
+const MOST_HISTORY = 1024;
+
+/** Rough prices in steps, for what the objective's `work` leaves out. They shape schedules and are never reported. */
+const PRICE = { batch: 10_000, execution: 150, byte: 0.25, trace: 30_000, comparison: 300 };
+/** About a millisecond: long enough to hide a batch's overhead, short enough to act on what it finds. */
+const BATCH_EFFORT = 2_000_000;
+
+/** The one way to the objective. It owns the budget, the best so far and the history. */
+export class Gateway implements SearchContext {
+  readonly space: Space;
+  readonly random: Random;
+  readonly dictionary: Dictionary;
+  readonly noisy: boolean;
+  readonly featureCount: number;
+  readonly evaluationLimit: number;
+  readonly comparisons: SearchContext['comparisons'];
+  readonly incumbent: Scored;
+  /** Where strategies write their candidates. */
+  readonly records: Uint8Array;
+  readonly elites: Elites;
+  history: (Moment & { cost: number })[] = [];
+  best: Found | undefined;
+  evaluations = 0;
+  effort = 0;
+  /** A batch was cut short, so some input that was asked for never ran. */
+  cutShort = false;
+  private readonly costs: Float64Array;
+  private readonly distances: Float64Array;
+  private readonly scores: Float64Array;
+  private readonly allowance: Allowance = { executions: 0, expired: () => this.outOfTime() };
+  private effortPerCandidate = BATCH_EFFORT / 8;
+  private startedAt: number | undefined;
+
+  constructor(private readonly options: GatewayOptions) {
+    const { space, objective, budget } = options;
+    this.space = space;
+    this.random = new Random(options.seed);
+    this.dictionary = new Dictionary(options.dictionary);
+    this.noisy = objective.noisy;
+    this.featureCount = objective.featureCount;
+    this.evaluationLimit = budget.evaluations ?? Infinity;
+    this.comparisons = objective.comparisons && ((record) => this.trace(record));
+    this.incumbent = { record: space.simplest(), score: Infinity };
+    this.elites = new Elites(space.stride);
+    const most = objective.noisy ? MOST_NOISY_CANDIDATES : MOST_CANDIDATES;
+    const capacity = Math.max(1, Math.min(most, Math.floor(MOST_BATCH_BYTES / space.stride)));
+    this.records = new Uint8Array(capacity * space.stride);
+    this.costs = new Float64Array(capacity);
+    this.distances = new Float64Array(capacity);
+    this.scores = new Float64Array(capacity);
+  }
+
+  get seconds(): number {
+    return this.startedAt === undefined ? 0 : (performance.now() - this.startedAt) / 1000;
+  }
+
+  /** How many candidates the next batch may have. */
+  get limit(): number {
+    const affordable = Math.ceil(BATCH_EFFORT / this.effortPerCandidate);
+    return Math.min(this.scores.length, affordable, this.evaluationLimit - this.evaluations);
+  }
+
+  /** Why the search must end now, if it must. */
+  ending(): Ending | undefined {
+    const { objective, signal } = this.options;
+    if (signal?.aborted) return 'interrupted';
+    if (this.best && objective.goal !== undefined && this.best.cost <= objective.goal) return 'goal';
+    if (this.evaluations >= this.evaluationLimit || this.cutShort || this.outOfTime()) return 'budget';
+    return this.stagnated() ? 'stagnation' : undefined;
+  }
+
+  /** Runs the first `asked` records, or as many of them as the budget has left. */
+  async evaluate(asked: number): Promise<Results> {
+    const { records, costs, distances, scores, allowance } = this;
+    const { stride } = this.space;
+    const before = this.evaluations;
+    allowance.executions = this.evaluationLimit - before;
+    const count = Math.min(asked, allowance.executions);
+    if (count === 0) return { records, count, scores, feedback: undefined };
+    this.startedAt ??= performance.now();
+    distances.fill(0, 0, count);
+    const batch = { records: records.subarray(0, count * stride), count, costs, distances };
+    const { completed, executions, work, feedback } = await this.options.objective.evaluate(batch, allowance);
+    const effort = work + executions * (PRICE.execution + PRICE.byte * stride);
+    this.evaluations += executions;
+    this.effort += effort + PRICE.batch;
+    // Quick to rise and slow to fall, so that one cheap batch does not let in a thousand dear candidates.
+    this.effortPerCandidate = Math.max(effort / count, this.effortPerCandidate / 2);
+    this.cutShort ||= completed < asked;
+    for (let i = 0; i < completed; i++) scores[i] = scoreOf(costs[i], distances[i]);
+    const results = { records, count: completed, scores, feedback };
+    if (completed > 0) {
+      const index = indexOfBest(results);
+      this.keep(index, executions === completed ? before + index + 1 : this.evaluations);
+    }
+    return results;
+  }
+
+  private keep(index: number, evaluations: number): void {
+    const { records, incumbent } = this;
+    const { stride } = this.space;
+    const score = this.scores[index];
+    const cost = this.costs[index];
+    if (score < INFEASIBLE) this.elites.offer(records, index * stride, cost);
+    if (score >= incumbent.score) return;
+    incumbent.score = score;
+    copyBytes(incumbent.record, 0, records, index * stride, stride);
+    if (score >= INFEASIBLE) return;
+    const foundAfter = { evaluations, seconds: this.seconds };
+    this.best = { record: incumbent.record.slice(), cost, foundAfter };
+    if (this.history.length === MOST_HISTORY) this.history = this.history.filter((_, i) => i % 2 === 0);
+    this.history.push({ ...foundAfter, cost });
+    this.options.onImprovement?.(this.best);
+  }
+
+  private async trace(record: Uint8Array): Promise<Comparison[]> {
+    if (this.evaluations >= this.evaluationLimit || this.outOfTime()) return [];
+    this.evaluations++;
+    const comparisons = (await this.options.objective.comparisons?.(record)) ?? [];
+    this.effort += PRICE.trace + PRICE.comparison * comparisons.length + this.effortPerCandidate;
+    return comparisons;
+  }
+
+  private outOfTime(): boolean {
+    const { budget, signal } = this.options;
+    return signal?.aborted === true || this.seconds >= (budget.seconds ?? Infinity);
+  }
+
+  private stagnated(): boolean {
+    const { patience, seconds } = this.options.budget;
+    if (patience === undefined || !this.best) return false;
+    const { foundAfter } = this.best;
+    const idle = (now: number, found: number, all: number) => now - found > Math.max(found, patience * all);
+    return (
+      idle(this.evaluations, foundAfter.evaluations, this.evaluationLimit) ||
+      idle(this.seconds, foundAfter.seconds, seconds ?? Infinity)
+    );
+  }
+}

@@ -1,0 +1,26 @@
+const MOST_ENTRIES = 1024;
+
+/** Values worth trying: the user's tokens, and the constants that the routine was seen to compare with. */
+export class Dictionary {
+  readonly numbers: number[] = [];
+  /** Byte strings, for byte arrays and text. */
+  readonly tokens: Uint8Array[] = [];
+  private readonly known = new Set<number | string>();
+
+  constructor(private readonly given: readonly Uint8Array[] = []) {
+    for (const token of given) if (token.length > 0) this.tokens.push(token);
+  }
+
+  addNumber(value: number): void {
+    if (this.numbers.length < MOST_ENTRIES && Number.isFinite(value) && this.isNew(value)) this.numbers.push(value);
+  }
+
+  addToken(token: Uint8Array): void {
+    const room = this.tokens.length < this.given.length + MOST_ENTRIES;
+    if (room && token.length > 0 && this.isNew(token.join())) this.tokens.push(token.slice());
+  }
+
+  private isNew(key: number | string): boolean {
+    return !this.known.has(key) && Boolean(this.known.add(key));
+  }
+}

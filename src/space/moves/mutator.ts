@@ -1,0 +1,114 @@
+import type { Column } from '../columns.js';
+import type { Random } from '../random.js';
+import type { Space } from '../space.js';
+import type { Dictionary } from './dictionary.js';
+import { Edit, lottery, type Move, type Need } from './edit.js';
+import { copyingMoves, reorderingMoves } from './elements.js';
+import { lengthMoves } from './lengths.js';
+import { patterns, rangeMoves } from './ranges.js';
+import { relationMoves, valueMoves } from './values.js';
+
+const allMoves = [...valueMoves, ...relationMoves, ...rangeMoves, ...reorderingMoves, ...copyingMoves, ...lengthMoves];
+
+/** How often a move looks for a column that is in use before it gives up. */
+const TRIES = 8;
+
+function columnsByNeed(space: Space): Record<Need, Column[]> {
+  const varying = [...space.columns, ...space.flattened].filter(({ scalar }) => scalar.count > 1);
+  const long = ({ sequence }: Column) => sequence.capacity > 1;
+  // A sequence with no field of its own still has elements to move: it borrows a column that nothing reads.
+  const elements = space.sequences
+    .filter((sequence) => sequence.capacity > 0 && sequence.step > 0 && space.columns.length > 0)
+    .map((sequence) => sequence.columns[0] ?? { ...space.columns[0], sequence, at: sequence.at });
+  return {
+    value: lottery(varying),
+    several: varying.length > 1 || varying.some(long) ? lottery(varying) : [],
+    range: lottery(varying.filter(long)),
+    elements: lottery(elements.filter(long)),
+    resizable: lottery(elements.filter(({ sequence }) => sequence.resizable)),
+    bytes: lottery(varying.filter((column) => long(column) && column.sequence.step === 1)),
+  };
+}
+
+/** Applies typed moves to records in place. A canonical record stays canonical. */
+export class Mutator {
+  /** The moves that have something to work on in this space. */
+  readonly moves: readonly Move[];
+  readonly edit: Edit;
+  private readonly targets: Column[][];
+  /** No value decides which bytes are in use or must keep an order, and every column has a whole type. */
+  private readonly unconstrained: boolean;
+
+  constructor(
+    private readonly space: Space,
+    private readonly random: Random,
+    dictionary: Dictionary,
+  ) {
+    const columns = columnsByNeed(space);
+    this.moves = allMoves.filter((move) => columns[move.needs].length > 0);
+    this.targets = this.moves.map((move) => columns[move.needs]);
+    this.edit = new Edit(space, random, dictionary);
+    this.unconstrained = space.columns.every(
+      ({ scalar, sequence, structural }) => scalar.whole && !structural && !sequence.order && !sequence.text,
+    );
+  }
+
+  /** Applies any one move to the record at byte `base`. */
+  mutate(records: Uint8Array, base: number): void {
+    if (this.moves.length > 0) this.apply(this.random.below(this.moves.length), records, base);
+  }
+
+  /** Applies the move with that index in `moves`. */
+  apply(index: number, records: Uint8Array, base: number): void {
+    const { edit, random } = this;
+    let move = this.moves[index];
+    const growing = move.needs === 'resizable' || move.needs === 'bytes';
+    edit.records = records;
+    edit.base = base;
+    for (let tries = 0; ; tries++) {
+      if (tries === TRIES) return;
+      edit.aim(random.pick(this.targets[index]));
+      if (edit.count > 0 || (growing && edit.column.sequence.resizable && edit.column.sequence.inUse(records, base)))
+        break;
+    }
+    const { column } = edit;
+    const { sequence } = column;
+    if (sequence.order === 'permutation' && !growing && move.needs !== 'elements') move = random.pick(reorderingMoves);
+    edit.needsRepair = false;
+    move.apply(edit);
+    if (this.unconstrained) return;
+    if (edit.needsRepair || sequence.nested || sequence.tied.length > 1) this.space.repair(records, base);
+    else if (sequence.order) this.space.restoreOrder(column, records, base);
+  }
+
+  /** Writes an input that is usually as long as it can be, with a pattern in each array: a fill, a ramp, a motif. */
+  drawPatterned(records: Uint8Array, base: number): void {
+    const { random } = this;
+    this.space.draw(records, base, random);
+    const shared = random.bits() < 0 ? random.pick(patterns) : undefined;
+    this.paint(records, base, random.below(4) > 0, (edit) => {
+      if (edit.count > 1) (shared ?? random.pick(patterns))(edit);
+      else if (random.below(4) === 0) edit.notable(edit.first);
+    });
+  }
+
+  /** Calls `pattern` with the whole of each column as the span, after making every sequence `longest` if asked. */
+  paint(records: Uint8Array, base: number, longest: boolean, pattern: (edit: Edit) => void): void {
+    const { edit, space } = this;
+    edit.records = records;
+    edit.base = base;
+    if (longest) {
+      for (const { length, text, at, capacity, columns } of space.sequences) {
+        length?.scalar.set(records, base + length.at, capacity);
+        if (text) records.fill(columns[0].scalar.high, base + at, base + at + capacity);
+      }
+      space.repair(records, base);
+    }
+    for (const column of space.columns) {
+      edit.aim(column);
+      edit.size = edit.count;
+      if (edit.count > 0 && !column.structural) pattern(edit);
+    }
+    space.repair(records, base);
+  }
+}
