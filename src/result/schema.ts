@@ -86,6 +86,33 @@ const environment = z.object({
   flags: z.array(z.string()).optional(),
 });
 
+/** A declared bound beside what the search reached, or a loop or recursion that has no bound. */
+const bound = z.object({
+  kind: z.enum(['loop', 'loop-total', 'recursion', 'flow-restriction', 'cycles', 'time', 'stack', 'fact']),
+  status: z.enum(['broken', 'off-by-one', 'tight', 'loose', 'undecided', 'unreached', 'unbounded', 'unchecked']),
+  declared: z.number().nullable(),
+  observed: z.number().nullable(),
+  /** Of a time or stack bound: `ns`, `bytes` or the clock's unit. */
+  unit: z.string().optional(),
+  /** Of a measured time: the range that the measurement cannot tell apart from `observed`. */
+  spread: z.object({ low: z.number(), high: z.number() }).optional(),
+  declaredMin: z.number().optional(),
+  observedMin: z.number().optional(),
+  /** A loop's two counts, each the highest for one entry. */
+  bodies: z.number().optional(),
+  backEdges: z.number().optional(),
+  format: z.enum(['taclebench', 'heptane', 'ffx', 'config']).optional(),
+  location: location.optional(),
+  function: z.string().optional(),
+  /** The fact as it was written. */
+  text: z.string().optional(),
+  remark: z.string().optional(),
+  /** The input that gave `observed`. */
+  input: input.optional(),
+  /** When a broken bound first broke. */
+  brokenAfter: z.object({ evaluations: z.number(), seconds: z.number() }).optional(),
+});
+
 const routine = z.object({
   name: z.string(),
   location: location.optional(),
@@ -110,6 +137,7 @@ const routine = z.object({
   /** From `inspect`: the routine's entry for longpole.yaml, with every input stated. */
   config: z.record(z.string(), z.custom<Json>()).optional(),
   comparison: comparisonSchema.optional(),
+  bounds: z.array(bound).optional(),
   findings: z.array(finding),
   /** Each length that was guessed, as the `--input` options that would state it. */
   guesses: z.array(z.string()).optional(),
@@ -148,6 +176,7 @@ export type Interval = z.infer<typeof interval>;
 export type Cycles = z.infer<typeof cycles>;
 export type MeasuredCase = z.infer<typeof measuredCase>;
 export type Best = z.infer<typeof best>;
+export type Bound = z.infer<typeof bound>;
 export type Finding = z.infer<typeof finding>;
 export type RoutineResult = z.infer<typeof routine>;
 export type Clock = z.infer<typeof clock>;

@@ -1,0 +1,48 @@
+import type { Location } from '../harness/probes/lines.js';
+
+/** Where a fact was written, which decides how its loop is counted. */
+export type Format = 'taclebench' | 'heptane' | 'ffx' | 'config';
+
+export interface Limits {
+  min?: number;
+  max?: number;
+  /** Over all entries to the loop in one call of the routine. */
+  total?: number;
+}
+
+export interface LoopFact extends Limits {
+  kind: 'loop';
+  /** An index into the survey's loops. */
+  loop: number;
+  format: Format;
+  remark?: string;
+}
+
+export interface RecursionFact {
+  kind: 'recursion';
+  name: string;
+  max: number;
+}
+
+/** One direction of a flow restriction: a weighted sum of counts that must not exceed another. */
+export interface RestrictionFact {
+  kind: 'restriction';
+  text: string;
+  location: Location;
+  /** It reads above 1 when the restriction is broken. The next two probes read the lesser and the greater side. */
+  probe: number;
+}
+
+/** Something that was meant as a fact and cannot be checked. */
+export interface Unchecked {
+  kind: 'unchecked';
+  text: string;
+  location?: Location;
+  reason: string;
+}
+
+export type Fact = LoopFact | RecursionFact | RestrictionFact | Unchecked;
+
+export function unchecked(text: string, location: Location | undefined, reason: string): Unchecked {
+  return { kind: 'unchecked', text, location, reason };
+}

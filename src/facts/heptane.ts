@@ -1,0 +1,75 @@
+import { existsSync } from 'node:fs';
+import type { Location } from '../harness/probes/lines.js';
+import { groupEnd, userTokens } from '../harness/probes/mask.js';
+import type { Source } from '../subject/subject.js';
+import { readText } from '../support/files.js';
+import { didYouMean } from '../support/suggest.js';
+import { constantsOf } from './constants.js';
+import { type Fact, unchecked } from './fact.js';
+import type { Survey } from './survey.js';
+
+const macro = 'ANNOT_MAXITER';
+type Annotation = Survey['annotations'][number] & { problem?: string };
+
+/** The innermost loop around an annotation, given the code before and after it on its line. */
+function loopAround({ loops }: Survey, { file, line }: Location, before: string): Pick<Annotation, 'loop' | 'problem'> {
+  const around = loops.filter(
+    ({ location, lastLine }) => location.file === file && location.line <= line && line <= lastLine,
+  );
+  const opened = before.match(/\b(for|while|do)\b/g)?.length ?? 0;
+  const starting = around.filter(({ location }) => location.line === line);
+  const loop = [...around.filter(({ location }) => location.line < line), ...starting.slice(0, opened)].at(-1);
+  const mayHaveEnded = loop?.lastLine === line && /[;}]/.test(before.replace(/\([^{}]*\)/g, ''));
+  if (mayHaveEnded) return { problem: 'It is unclear which loop it is in. Put it on a line of its own.' };
+  return { loop: loop && loops.indexOf(loop) };
+}
+
+/** Finds annotations in a file as it was written, since a build for the host often defines the macro as nothing. */
+async function writtenIn(survey: Survey, file: string, codeLines: Set<number>): Promise<Annotation[]> {
+  const text = existsSync(file) ? await readText(file) : '';
+  if (!/ANNOT/i.test(text)) return [];
+  const lines = text.split('\n');
+  const { tokens } = userTokens(text, []);
+  return [...tokens.matchAll(/\b(annot\w+)\s*\(/gi)].flatMap(({ 0: opening, 1: name, index }): Annotation[] => {
+    const line = text.slice(0, index).split('\n').length;
+    const end = groupEnd(tokens, index);
+    const written = { location: { file, line }, count: tokens.slice(index + opening.length, end - 1).trim() };
+    // Without a semicolon it may have left nothing behind, and then only an #if nearby can have removed it.
+    const codeLineAbove = Math.max(0, ...[...codeLines].filter((other) => other < line));
+    const unconditional = !lines.slice(codeLineAbove, line).some((above) => /^\s*#\s*(if|el)/.test(above));
+    if (!codeLines.has(line) && (/^\s*;/.test(tokens.slice(end)) || !unconditional)) return [];
+    if (name === macro) {
+      return [
+        { ...written, ...loopAround(survey, written.location, tokens.slice(text.lastIndexOf('\n', index) + 1, index)) },
+      ];
+    }
+    const hint = didYouMean(name, [macro]);
+    return hint ? [{ ...written, problem: `Heptane has no annotation ${name}.${hint}` }] : [];
+  });
+}
+
+/** Each `ANNOT_MAXITER(n)` bounds the innermost loop around it. */
+export async function heptaneFacts(survey: Survey, sources: Source[]): Promise<Fact[]> {
+  const expanded = new Set(survey.annotations.map(({ location }) => JSON.stringify(location)));
+  const written = await Promise.all([...survey.codeLines].map(([file, lines]) => writtenIn(survey, file, lines)));
+  const annotations: Annotation[] = [
+    ...survey.annotations,
+    ...written.flat().filter(({ location }) => !expanded.has(JSON.stringify(location))),
+  ];
+  const constants = sources.map(constantsOf);
+  return Promise.all(
+    annotations.map(async ({ location, count, loop, problem }): Promise<Fact> => {
+      const refused = (reason: string): Fact => unchecked(`${macro}(${count})`, location, reason);
+      if (problem || loop === undefined) return refused(problem ?? "It is in no loop. Put it in the loop's body.");
+      const max =
+        await constants[
+          Math.max(
+            0,
+            sources.findIndex(({ path }) => path === location.file),
+          )
+        ](count);
+      if (max === undefined) return refused('Its count is not arithmetic on numbers and macros.');
+      return { kind: 'loop', loop, format: 'heptane', max };
+    }),
+  );
+}

@@ -1,0 +1,228 @@
+import type { Node } from 'web-tree-sitter';
+import { aroundTasks, callGraph, countDepth } from '../harness/probes/calls.js';
+import type { Location } from '../harness/probes/lines.js';
+import { type ByCounting, countLoop, type LoopProbes } from '../harness/probes/loops.js';
+import { statementAt } from '../harness/probes/markers.js';
+import { groupEnd } from '../harness/probes/mask.js';
+import { type Instrumenter, instrumenter, type Program } from '../harness/probes/program.js';
+import { field, loopTypes, runsOnce } from '../harness/probes/statements.js';
+import type { Gap, SourceFunction, Unit } from '../harness/probes/unit.js';
+import { type Fact, unchecked } from './fact.js';
+import { readPragma } from './pragmas.js';
+import { outsideFunctions, type Placed, placeRestrictions, type TaskCode } from './restrictions.js';
+
+export interface LoopSite {
+  location: Location;
+  lastLine: number;
+  /** The lines that may stand for the loop in a file of facts: its header, and where its condition or head lies. */
+  headLines: number[];
+  function: string;
+  /** Direct calls lead here from the routine. */
+  callable: boolean;
+  probes: LoopProbes;
+  /** Probes that read the highest total of one call, when totals were asked for. */
+  totals?: ByCounting;
+}
+
+export interface FunctionSite {
+  name: string;
+  location: Location;
+  callable: boolean;
+  /** A probe that reads the deepest recursion. */
+  depth: number;
+}
+
+/** The loops and recursions of a build with their probes, and the facts that stand in its preprocessed text. */
+export interface Survey {
+  loops: LoopSite[];
+  /** Those that are recursive or were asked for. */
+  recursions: FunctionSite[];
+  functionNames: string[];
+  facts: Fact[];
+  /** Heptane's annotations, where its own header expanded them. `loop` is absent for one outside every loop. */
+  annotations: { location: Location; count: string; loop?: number }[];
+  /** For each of the user's files, the lines that still hold code after preprocessing. */
+  codeLines: Map<string, Set<number>>;
+  gaps: Gap[];
+  /** A `longjmp` skips the probes that count functions out. */
+  usesLongjmp: boolean;
+}
+
+export interface SurveyRequest {
+  /** The routine's name, and where it is defined. */
+  fn: string;
+  location: Location;
+  totals: boolean;
+  /** Functions whose depth is wanted even if no direct call makes them recursive. */
+  depthOf: string[];
+}
+
+function headLines({ unit }: SourceFunction, loop: Node): number[] {
+  const body = field(loop, 'body');
+  const condition = loop.childForFieldName('condition');
+  const headIsBody = loop.type === 'do_statement' || /^[\s(]*(1|true)?[\s)]*$/.test(condition?.text ?? '');
+  const firstInBody = headIsBody && body.type === 'compound_statement' ? body.firstNamedChild : null;
+  const parts = [...loop.children.filter((child) => !child.equals(body)), firstInBody ?? loop];
+  return [...new Set(parts.map((part) => unit.locate(part).line))];
+}
+
+function pragmasOf(unit: Unit): Placed[] {
+  return unit.pragmas.flatMap(({ text, start, end }) => {
+    const pragma = readPragma(text);
+    return pragma ? { pragma, text, location: unit.lineMap.locate(start), index: end, fn: unit.functionAt(end) } : [];
+  });
+}
+
+function backwardJumps(fn: SourceFunction): Gap[] {
+  const labels = fn.find('labeled_statement');
+  const goesBack = (jump: Node): boolean =>
+    labels.some(
+      (label) => label.startIndex < jump.startIndex && field(label, 'label').text === field(jump, 'label').text,
+    );
+  const reason = 'a loop made with goto is not counted; bound it with markers and a flowrestriction';
+  return fn
+    .find('goto_statement')
+    .filter(goesBack)
+    .map((jump) => ({ location: fn.unit.locate(jump), reason }));
+}
+
+/** Copies of a header in several units repeat its facts. */
+function distinct<T>(items: T[]): T[] {
+  return [...new Map(items.map((item) => [JSON.stringify(item), item])).values()];
+}
+
+class Surveyor {
+  private readonly loops: LoopSite[] = [];
+  private readonly loopsByKey = new Map<string, number>();
+  private readonly loopNodes = new Map<SourceFunction, { node: Node; index: number }[]>();
+  private readonly routines: SourceFunction[];
+  private readonly task: TaskCode = { begin: [], end: [] };
+
+  constructor(
+    private readonly program: Program,
+    private readonly request: SurveyRequest,
+  ) {
+    this.routines = program.routinesAt(request.fn, request.location);
+  }
+
+  survey(): Survey {
+    const { program, request, routines } = this;
+    const leadsTo = callGraph(program);
+    const callable = new Set(routines.flatMap((routine) => [routine, ...leadsTo(routine)]));
+    const pragmas = program.units.flatMap(pragmasOf);
+    for (const fn of program.functions) this.countLoops(fn, callable.has(fn), pragmas);
+    const recursions = program.functions
+      .filter((fn) => request.depthOf.includes(fn.name) || leadsTo(fn).has(fn))
+      .map((fn) => ({
+        name: fn.name,
+        location: fn.location,
+        callable: callable.has(fn),
+        depth: countDepth(program, fn),
+      }));
+
+    const entryPoints = program.units.flatMap((unit) => this.entryPointsOf(unit));
+    const facts = [
+      ...pragmas.flatMap((placed) => this.factOf(placed)),
+      ...placeRestrictions(program, pragmas, this.task),
+      ...entryPoints.flatMap(({ fact }) => fact ?? []),
+    ];
+    const tasks = new Set([...routines, ...entryPoints.flatMap(({ functions }) => functions)]);
+    if (this.task.end.length > 0) aroundTasks(program, [...tasks], this.task.begin.join(' '), this.task.end.join(' '));
+
+    return {
+      loops: this.loops,
+      recursions: [
+        ...new Map(recursions.toSorted((a, b) => +a.callable - +b.callable).map((fn) => [fn.depth, fn])).values(),
+      ],
+      functionNames: [...new Set(program.functions.map(({ name }) => name))],
+      facts: distinct(facts),
+      annotations: distinct(program.units.flatMap((unit) => this.annotationsOf(unit))),
+      codeLines: this.codeLines(),
+      gaps: distinct([...program.gaps, ...[...callable].flatMap(backwardJumps)]),
+      usesLongjmp: program.units.some(({ tokens }) => /longjmp\w*\s*\(/.test(tokens)),
+    };
+  }
+
+  private countLoops(fn: SourceFunction, callable: boolean, pragmas: Placed[]): void {
+    const bounded = pragmas.filter((placed) => placed.fn === fn && placed.pragma.kind === 'loopbound');
+    const loops = fn
+      .find(loopTypes)
+      .filter((loop) => !runsOnce(loop) || bounded.some(({ index }) => statementAt(fn, index)?.equals(loop)));
+    const nodes = loops.map((node, ordinal) => {
+      const key = `${fn.key} ${ordinal}`;
+      const index = this.loopsByKey.get(key) ?? this.loops.length;
+      const totals = this.request.totals && this.routines.length > 0 ? this.totalsOf(key) : undefined;
+      this.loopsByKey.set(key, index);
+      this.loops[index] = {
+        location: fn.unit.locate(node),
+        lastLine: fn.unit.lineMap.locate(node.endIndex - 1).line,
+        headLines: headLines(fn, node),
+        function: fn.name,
+        callable: callable || Boolean(this.loops[index]?.callable),
+        probes: countLoop(this.program, fn, node, key, totals?.tallies),
+        totals: totals?.probes,
+      };
+      return { node, index };
+    });
+    this.loopNodes.set(fn, nodes);
+  }
+
+  private totalsOf(key: string): { tallies: ByCounting; probes: ByCounting } {
+    const tally = this.program.tallies.reserve(`totals ${key}`, 2);
+    const probe = this.program.probes.reserve(`totals ${key}`, 2);
+    for (const side of [0, 1]) {
+      this.task.begin.push(`longpole_tallies[${tally + side}] = 0;`);
+      this.task.end.push(this.program.raise(probe + side, `longpole_tallies[${tally + side}]`));
+    }
+    return { tallies: { bodies: tally, backEdges: tally + 1 }, probes: { bodies: probe, backEdges: probe + 1 } };
+  }
+
+  private factOf({ pragma, text, location, fn, index }: Placed): Fact[] {
+    if (pragma.kind === 'mistake') return [unchecked(text, location, pragma.reason)];
+    if (pragma.kind !== 'loopbound') return [];
+    if (!fn) return [unchecked(text, location, outsideFunctions)];
+    const next = statementAt(fn, index);
+    const loop = this.loopNodes.get(fn)?.find(({ node }) => next?.equals(node) && node.startIndex >= index);
+    if (!loop) return [unchecked(text, location, 'No loop follows it. Put it just before the for, while or do.')];
+    return [{ kind: 'loop', loop: loop.index, format: 'taclebench', min: pragma.min, max: pragma.max }];
+  }
+
+  private entryPointsOf(unit: Unit): { functions: SourceFunction[]; fact?: Fact }[] {
+    return pragmasOf(unit)
+      .filter(({ pragma }) => pragma.kind === 'entrypoint')
+      .map(({ index, text, location }) => {
+        const name = /^[^;{}(]*?(\w+)\s*\(/.exec(unit.tokens.slice(index))?.[1];
+        const functions = this.program.functions.filter((fn) => fn.name === name);
+        return { functions, fact: name ? undefined : unchecked(text, location, 'No function follows it.') };
+      });
+  }
+
+  /** Heptane's header turns an annotation into assembly that stores the kind, 1, and then the count. */
+  private annotationsOf(unit: Unit): Survey['annotations'] {
+    return [...unit.tokens.matchAll(/\b(?:__)?asm(?:__)?\b[\w\s]*\(/g)].flatMap(({ index }) => {
+      const assembly = unit.text.slice(index, groupEnd(unit.tokens, index)).replace(/^#.*/gm, '').replace(/"\s*"/g, '');
+      const count = /\.wcet_annot.*?\.long 1\s*\\n\s*\.long(.*?)\\n/s.exec(assembly)?.[1].trim();
+      if (count === undefined) return [];
+      const fn = unit.functionAt(index);
+      const holders = (fn && this.loopNodes.get(fn))?.filter(
+        ({ node }) => node.startIndex < index && index < node.endIndex,
+      );
+      return { location: unit.lineMap.locate(index), count, loop: holders?.at(-1)?.index };
+    });
+  }
+
+  private codeLines(): Survey['codeLines'] {
+    const lines: Survey['codeLines'] = new Map();
+    for (const { lineMap, tokens } of this.program.units) {
+      for (const { file, line, start, end } of lineMap.lines) {
+        if (tokens.slice(start, end).trim()) lines.set(file, (lines.get(file) ?? new Set<number>()).add(line));
+      }
+    }
+    return lines;
+  }
+}
+
+/** Puts probes on every loop, recursion and marker. */
+export function flowProbes(request: SurveyRequest): Instrumenter<Survey> {
+  return instrumenter(`flow ${JSON.stringify(request)}`, (program) => new Surveyor(program, request).survey());
+}

@@ -1,0 +1,30 @@
+import { didYouMean } from '../support/suggest.js';
+import { type Fact, type Limits, unchecked } from './fact.js';
+import { findLoop } from './find-loop.js';
+import type { Survey } from './survey.js';
+
+/** The facts of longpole.yaml and of the flags. */
+export interface FactTable {
+  /** By `FILE:LINE`. */
+  loops: Record<string, Limits>;
+  /** By the function's name. */
+  recursion: Record<string, number>;
+}
+
+export function tableFacts(survey: Survey, table: FactTable): Fact[] {
+  const loops = Object.entries(table.loops).map(([place, limits]): Fact => {
+    const [, file, line] = /^(.+):(\d+)$/.exec(place) ?? [];
+    const loop = file ? findLoop(survey, file, Number(line)) : 'Name a loop as FILE:LINE.';
+    if (typeof loop === 'string') return unchecked(`loop ${place}`, undefined, loop);
+    return { kind: 'loop', loop, format: 'config', ...limits };
+  });
+  const { functionNames, usesLongjmp } = survey;
+  const recursions = Object.entries(table.recursion).map(([name, max]): Fact => {
+    const refused = (reason: string): Fact => unchecked(`recursion ${name}`, undefined, reason);
+    if (!functionNames.includes(name)) {
+      return refused(`The sources define no function ${name}.${didYouMean(name, functionNames)}`);
+    }
+    return usesLongjmp ? refused('Depth cannot be followed across longjmp.') : { kind: 'recursion', name, max };
+  });
+  return [...loops, ...recursions];
+}

@@ -1,0 +1,76 @@
+import type { Node } from 'web-tree-sitter';
+import { computedLabel } from './mask.js';
+import type { Program } from './program.js';
+import { contains, enclosing, field, targetOf } from './statements.js';
+import type { SourceFunction } from './unit.js';
+
+/** Tools count a loop in one of two ways: by executions of its body, or by jumps back to its head. */
+export type Counting = 'bodies' | 'backEdges';
+export type ByCounting = Record<Counting, number>;
+
+/** The probes of one loop. Each reads the extreme over every time that the loop was entered, or 0 if it never was. */
+export interface LoopProbes {
+  /** These read 1 + the highest count. */
+  most: ByCounting;
+  /** These read 1 / (1 + the lowest count), so that higher is nearer a lower bound. */
+  fewest: ByCounting;
+}
+
+/** Runs `code` each time the body ends without leaving the loop. */
+export function onBodyEnd(fn: SourceFunction, loop: Node, code: string): void {
+  fn.unit.around(field(loop, 'body'), '', code);
+  for (const jump of fn.find('continue_statement')) if (targetOf(jump)?.equals(loop)) fn.unit.before(jump, code);
+}
+
+/** Statements that jump over the loop's boundary: into its body, as in Duff's device, or out past its end. */
+function crossings(fn: SourceFunction, loop: Node): { inward: Node[]; outward: Node[] } {
+  const within = (node: Node): boolean => contains(loop, node);
+  const labels = fn.find('labeled_statement').filter(within);
+  const landsWithin = (jump: Node): boolean => {
+    const name = field(jump, 'label').text;
+    return labels.some((label) => name === computedLabel || name === field(label, 'label').text);
+  };
+  const gotos = fn.find('goto_statement');
+  const switches = loop.descendantsOfType('case_statement').map((label) => enclosing(label, ['switch_statement']));
+  const outerSwitch = switches.find((node) => node && !within(node));
+  return {
+    inward: [...gotos.filter((jump) => !within(jump) && landsWithin(jump)), ...(outerSwitch ? [outerSwitch] : [])],
+    outward: [...gotos.filter((jump) => !landsWithin(jump)), ...fn.find('return_statement')].filter(within),
+  };
+}
+
+/**
+ * Counts a loop both ways. The head of a `for` or `while` is its condition, so a body that runs to its end takes a
+ * back edge. The head of a `do` is its body, so there is always one back edge fewer. `totals` are tallies that
+ * add up over every entry.
+ */
+export function countLoop(
+  program: Program,
+  fn: SourceFunction,
+  loop: Node,
+  key: string,
+  totals?: ByCounting,
+): LoopProbes {
+  const first = program.probes.reserve(`loop ${key}`, 4);
+  const most = { bodies: first, backEdges: first + 1 };
+  const fewest = { bodies: first + 2, backEdges: first + 3 };
+  const counts = { bodies: `longpole_bodies${first}`, backEdges: `longpole_edges${first}` };
+  const step = (counting: Counting, amount = '1'): string =>
+    (totals ? `longpole_tallies[${totals[counting]}] += ${amount}; ` : '') +
+    program.raise(most[counting], `1 + (${counts[counting]} += ${amount})`);
+  const enter = (bodies: number): string => `${counts.bodies} = ${bodies}; ${counts.backEdges} = 0;`;
+  const leave = (['bodies', 'backEdges'] as const)
+    .map((by) => program.raise(most[by], `1 + ${counts[by]}`) + program.raise(fewest[by], `1 / (1 + ${counts[by]})`))
+    .join(' ');
+
+  fn.declare(`double ${counts.bodies} = 0, ${counts.backEdges} = 0;`);
+  fn.unit.around(loop, enter(0), leave);
+  const isDo = loop.type === 'do_statement';
+  fn.unit.around(field(loop, 'body'), (isDo ? step('backEdges', `${counts.bodies} > 0`) : '') + step('bodies'), '');
+  if (!isDo) onBodyEnd(fn, loop, step('backEdges'));
+  // These come last because a jump may be the whole body, and must then see that body counted.
+  const { inward, outward } = crossings(fn, loop);
+  for (const jump of inward) fn.unit.before(jump, enter(1));
+  for (const jump of outward) fn.unit.before(jump, leave);
+  return { most, fewest };
+}

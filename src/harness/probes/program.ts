@@ -1,0 +1,96 @@
+import type { Location } from './lines.js';
+import { type Gap, type SourceFunction, Unit, type UnitText } from './unit.js';
+
+/** Hands out runs of array elements. Asking twice under one key gives the same run. */
+class Slots {
+  count = 0;
+  private readonly firsts = new Map<string, number>();
+
+  reserve(key: string, length = 1): number {
+    const first = this.firsts.get(key) ?? this.count;
+    this.firsts.set(key, first);
+    this.count = Math.max(this.count, first + length);
+    return first;
+  }
+}
+
+const hidden = '__attribute__((__visibility__("hidden")))';
+
+/** Every unit of a build, as the kinds of probe see it. */
+export class Program {
+  /** Elements of `longpole_probes`, whose non-zero readings come back from each evaluation. */
+  readonly probes = new Slots();
+  /** Elements of `longpole_tallies`, the probes' working memory. It starts each evaluation at zero. */
+  readonly tallies = new Slots();
+  readonly functions: SourceFunction[];
+  readonly gaps: Gap[];
+  private readonly helpers = new Set<string>();
+
+  constructor(readonly units: Unit[]) {
+    this.functions = units.flatMap((unit) => unit.functions);
+    const gaps = units.flatMap((unit) => unit.gaps);
+    this.gaps = [...new Map(gaps.map((gap) => [JSON.stringify(gap), gap])).values()];
+  }
+
+  /** The routine under test: the function with its name, or of several, the one nearest to where it is defined. */
+  routinesAt(fn: string, { file, line }: Location): SourceFunction[] {
+    const name = /(\w+)\s*(<.*>)?\s*(\(.*)?$/.exec(fn)?.[1];
+    const named = this.functions.filter((other) => other.name === name);
+    const away = ({ location }: SourceFunction): number =>
+      location.file === file ? Math.abs(location.line - line) : 1e9;
+    return named.filter((other) => named.every((rival) => away(other) <= away(rival)));
+  }
+
+  /**
+   * Defines a function for probes to call, after those defined so far. With `longpole_` in its name and never inlined,
+   * its branches are not counted as the routine's steps.
+   */
+  define(signature: string, body: string): void {
+    const attributes = `${hidden} __attribute__((__weak__, __noinline__))`;
+    this.helpers.add(`${attributes} ${signature}; ${signature} { ${body.replace(/\s+/g, ' ')} }`);
+  }
+
+  /** A statement that keeps the highest value a probe has been given. */
+  raise(probe: number | string, value: string): string {
+    this.define(
+      'void longpole_raise(int longpole_probe, double longpole_value)',
+      'if (longpole_value > longpole_probes[longpole_probe]) longpole_probes[longpole_probe] = longpole_value;',
+    );
+    return `longpole_raise(${probe}, ${value});`;
+  }
+
+  render(unit: Unit, language: 'c' | 'c++'): string {
+    const declarations = [
+      `extern ${hidden} double longpole_probes[];`,
+      `${hidden} __attribute__((__weak__)) double longpole_tallies[${this.tallies.count + 1}] = {0};`,
+      ...this.helpers,
+    ].join(' ');
+    return unit.render(language === 'c' ? declarations : `extern "C" { ${declarations} }`);
+  }
+}
+
+/** What `buildModule` takes to put probes in a build. */
+export interface Instrumenter<T> {
+  key: string;
+  apply(units: UnitText[]): Promise<{ texts: string[]; probeCount: number; data: T }>;
+}
+
+/**
+ * The one source-level instrumenter. `place` adds probes and returns plain data about them, which is cached with the
+ * build, so `key` must change whenever anything it reads does, besides the units.
+ */
+export function instrumenter<T>(key: string, place: (program: Program) => T): Instrumenter<T> {
+  return {
+    key,
+    async apply(texts) {
+      const program = new Program(await Promise.all(texts.map((text) => Unit.read(text))));
+      try {
+        const data = place(program);
+        const rendered = program.units.map((unit, index) => program.render(unit, texts[index].language));
+        return { texts: rendered, probeCount: Math.max(1, program.probes.count), data };
+      } finally {
+        for (const unit of program.units) unit.tree.delete();
+      }
+    },
+  };
+}

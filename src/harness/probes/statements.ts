@@ -1,0 +1,59 @@
+import type { Node } from 'web-tree-sitter';
+
+export const loopTypes = ['for_statement', 'while_statement', 'do_statement', 'for_range_loop'];
+export const functionTypes = ['function_definition', 'lambda_expression'];
+
+export function field(node: Node, name: string): Node {
+  const child = node.childForFieldName(name);
+  if (!child) throw new Error(`${node.type} has no ${name}`);
+  return child;
+}
+
+export function contains(outer: Node, inner: Node): boolean {
+  return outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;
+}
+
+/** The nearest ancestor of one of these types. */
+export function enclosing(node: Node, types: string[]): Node | undefined {
+  let ancestor = node.parent;
+  while (ancestor && !types.includes(ancestor.type)) ancestor = ancestor.parent;
+  return ancestor ?? undefined;
+}
+
+/** The loop that a `continue` goes on with, or the loop or switch that a `break` leaves. */
+export function targetOf(jump: Node): Node | undefined {
+  const types = jump.type === 'break_statement' ? [...loopTypes, 'switch_statement'] : loopTypes;
+  let target = enclosing(jump, types);
+  while (target && !contains(field(target, 'body'), jump)) target = enclosing(target, types);
+  return target;
+}
+
+/** `do … while (0)` only groups the statements of a macro. */
+export function runsOnce(loop: Node): boolean {
+  return loop.type === 'do_statement' && /^[\s(]*(0[uU]?|false)[\s)]*$/.test(field(loop, 'condition').text);
+}
+
+export function isLabel(node: Node): boolean {
+  return node.type === 'labeled_statement' || node.type === 'case_statement';
+}
+
+/** The colon that ends a label or a case. */
+export function colonOf(label: Node): Node {
+  const colon = label.children.find((child) => child.type === ':');
+  if (!colon) throw new Error(`${label.type} has no colon`);
+  return colon;
+}
+
+/** The statements directly in a block, or after a label or a case. */
+export function statementsIn(node: Node): Node[] {
+  const from = isLabel(node) ? colonOf(node).endIndex : node.startIndex;
+  return node.namedChildren.filter((child) => child.startIndex >= from);
+}
+
+/** The last part of the name that a declarator declares or a call names, such as `run` for `*Motor::run(int)`. */
+export function nameIn(node: Node | null): string | undefined {
+  if (!node) return undefined;
+  if (/^(identifier|field_identifier|type_identifier|operator_name|destructor_name)$/.test(node.type)) return node.text;
+  const inner = ['declarator', 'name', 'field'].map((name) => node.childForFieldName(name)).find(Boolean);
+  return nameIn(inner ?? (/^(parenthesized|reference)_declarator$/.test(node.type) ? node.lastNamedChild : null));
+}

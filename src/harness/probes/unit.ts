@@ -1,0 +1,175 @@
+import type { Node, Tree } from 'web-tree-sitter';
+import type { Source } from '../../subject/subject.js';
+import { fingerprint } from '../../support/cache.js';
+import { Edits } from './edits.js';
+import { LineMap, type Location, type Span } from './lines.js';
+import { type Pragma, userTokens, withoutExtensions } from './mask.js';
+import { parseMending } from './repair.js';
+import { colonOf, enclosing, functionTypes, isLabel, nameIn, statementsIn } from './statements.js';
+
+/** A preprocessed translation unit, with its line markers and pragmas. */
+export interface UnitText {
+  text: string;
+  language: 'c' | 'c++';
+  source: Pick<Source, 'path' | 'cwd'>;
+}
+
+/** Code that has no probes. */
+export interface Gap {
+  location: Location;
+  reason: string;
+}
+
+/** A function of the user's that can take probes. */
+export class SourceFunction {
+  readonly location: Location;
+  /** Equal for the copies of a header's function in several units, which share their probes. */
+  readonly key: string;
+  private readonly locals: string[] = [];
+  private readonly entry: string[] = [];
+
+  constructor(
+    readonly unit: Unit,
+    readonly name: string,
+    readonly node: Node,
+    readonly body: Node,
+  ) {
+    this.location = unit.locate(node.childForFieldName('declarator') ?? node);
+    const text = unit.text.slice(body.startIndex, body.endIndex);
+    this.key = fingerprint(this.location, name, text.replace(/^# \d.*|\s+/gm, ''));
+  }
+
+  /** Nodes of these types in source order, less those of nested functions and lambdas. */
+  find(types: string | string[]): Node[] {
+    const nested = this.body.descendantsOfType(functionTypes);
+    const found = this.body.descendantsOfType(types);
+    return nested.length ? found.filter((node) => enclosing(node, functionTypes)?.equals(this.node)) : found;
+  }
+
+  /** Declares a variable of each activation, ahead of the user's code, so that no jump can pass its initialiser. */
+  declare(declaration: string): void {
+    this.locals.push(declaration);
+  }
+
+  onEntry(code: string): void {
+    this.entry.push(code);
+  }
+
+  get prologue(): string {
+    return [...this.locals, ...this.entry].join(' ');
+  }
+}
+
+function obstacle(node: Node, body: Node): string | undefined {
+  if (node.hasError || body.type !== 'compound_statement') return 'uses syntax that longpole cannot read';
+  if (node.children.some((child) => /^const(expr|eval)$/.test(child.text))) return 'is constexpr';
+  // The grammar gives such a case every statement up to the next one.
+  const stray = (label: Node): boolean => !/^(compound|labeled)_statement$/.test(label.parent?.type ?? '');
+  return body.descendantsOfType('case_statement').some(stray) ? 'has a case label outside any braces' : undefined;
+}
+
+/** One parsed unit, and the insertions made into it. */
+export class Unit {
+  readonly functions: SourceFunction[] = [];
+  readonly gaps: Gap[] = [];
+  readonly edits = new Edits();
+
+  private constructor(
+    readonly text: string,
+    readonly lineMap: LineMap,
+    readonly pragmas: Pragma[],
+    /** The user's tokens alone, at the same indices as in `text`. */
+    readonly tokens: string,
+    /** What the tree was parsed from. Literals are empty in it, so take code from `text`, not from a node. */
+    private readonly code: string,
+    /** Expressions that the grammar rejects, which the tree shows as a plain name. */
+    readonly hidden: Span[],
+    readonly tree: Tree,
+  ) {
+    this.findFunctions();
+  }
+
+  static async read({ text, language, source }: UnitText): Promise<Unit> {
+    const lineMap = new LineMap(text, source.path, source.cwd);
+    const { tokens, pragmas } = userTokens(text, lineMap.system);
+    const { tree, code, hidden } = await parseMending(withoutExtensions(tokens, language), language);
+    return new Unit(text, lineMap, pragmas, tokens, code, hidden, tree);
+  }
+
+  private findFunctions(): void {
+    const passedOver: Node[] = [];
+    for (const node of this.tree.rootNode.descendantsOfType(functionTypes)) {
+      const body = node.childForFieldName('body');
+      if (!body || passedOver.some((outer) => outer.endIndex > node.startIndex)) continue;
+      const name = nameIn(node.childForFieldName('declarator')) ?? '(unnamed)';
+      const reason = obstacle(node, body);
+      const generated = name.includes('longpole_');
+      if (generated || reason) passedOver.push(node);
+      else this.functions.push(new SourceFunction(this, name, node, body));
+      if (reason && !generated) this.gaps.push({ location: this.locate(node), reason: `${name} ${reason}` });
+    }
+    // A function that the parser lost altogether shows by its keywords.
+    for (const { 0: keyword, index } of this.tokens.matchAll(/\b(?:for|while|do|switch)\b/g)) {
+      const accounted =
+        passedOver.some((node) => node.startIndex <= index && index < node.endIndex) ||
+        (this.functionAt(index) && this.tree.rootNode.descendantForIndex(index, index + 1)?.type === keyword);
+      if (accounted) continue;
+      const reason = `this \`${keyword}\` is in code that longpole cannot read`;
+      this.gaps.push({ location: this.lineMap.locate(index), reason });
+    }
+  }
+
+  locate(node: Node): Location {
+    return this.lineMap.locate(node.startIndex);
+  }
+
+  /** The innermost function whose body holds this index. */
+  functionAt(index: number): SourceFunction | undefined {
+    return this.functions.findLast(({ body }) => body.startIndex <= index && index < body.endIndex);
+  }
+
+  /** The token at or after this index. */
+  tokenFrom(index: number): Node | undefined {
+    const token = /\S/g;
+    token.lastIndex = index;
+    const start = token.exec(this.code)?.index;
+    return start === undefined ? undefined : (this.tree.rootNode.descendantForIndex(start, start + 1) ?? undefined);
+  }
+
+  /** A statement, with the pragmas and attributes in front of it, which must stay next to it. */
+  private spanOf(statement: Node): Span {
+    let start = statement.startIndex;
+    while (start > 0 && /\s/.test(this.code[start - 1])) start--;
+    return { start, end: statement.endIndex };
+  }
+
+  /** Runs `code` whenever control reaches the statement, by falling into it or by a jump to its label. */
+  before(statement: Node, code: string): void {
+    if (isLabel(statement)) {
+      const [first] = statementsIn(statement);
+      const start = colonOf(statement).endIndex;
+      if (first) this.before(first, code);
+      else this.edits.wrap({ start, end: start + 1 }, code);
+      return;
+    }
+    // Braces would end the scope of a declaration, and lose the value of a statement expression.
+    let parent = statement.parent;
+    while (parent && isLabel(parent)) parent = parent.parent;
+    if (parent?.type === 'compound_statement') this.edits.wrap(this.spanOf(statement), code);
+    else this.around(statement, code, '');
+  }
+
+  /** Runs `first` when control falls into the statement, and `last` when it falls out of it. */
+  around(statement: Node, first: string, last: string): void {
+    this.edits.wrap(this.spanOf(statement), `{ ${first}`, `${last} }`);
+  }
+
+  /** The text with every insertion made and `preamble` at its top. */
+  render(preamble: string): string {
+    for (const { body, prologue } of this.functions) {
+      if (prologue) this.edits.wrap({ start: body.startIndex, end: body.endIndex }, `{ ${prologue}`, '}');
+    }
+    // The compiler takes the file's name and folder from the line markers at the very top.
+    return this.edits.applyTo(this.text).replace(/^(?!#)/m, () => `${preamble} `);
+  }
+}
