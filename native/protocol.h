@@ -21,12 +21,14 @@ enum class State : uint8_t { Warm, Untrained, Cold };
 // Where a counted build's buffers lie against their guards.
 enum class Guard : uint8_t { End, Front, EndUnaligned };
 
+constexpr uint32_t kStopNow = 2;
+
 constexpr int32_t kEveryCall = -1;
 constexpr int32_t kEmptyCall = -2;
 
 enum class FaultKind : uint8_t {
   Signal,          // number: the signal; amount: the address
-  StackOverflow,   //
+  StackOverflow,   // number: the block that ran most; amount: the steps so far
   BufferOverrun,   // amount: the offset reached; size: the buffer's
   HeapOverrun,     // size: the block's
   IndexOverrun,    // amount: the index; text: the array's type
@@ -73,6 +75,7 @@ struct Shared {
   volatile uint32_t next;
   // Grows with every call, so that the driver can tell a blocked routine from a long batch.
   volatile uint32_t heartbeat;
+  // Set by the driver: 1 ends the run after this slot, kStopNow in the middle of it.
   volatile uint32_t stop;
   uint32_t comparisonCount, registerPageCount;
   uint32_t registerPages[kRegisterPages];

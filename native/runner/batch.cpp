@@ -70,6 +70,7 @@ bool conclude() {
 
 void runBatch(const Module *modules) {
   Shared &shared = *current.shared;
+  attempts = 0;
   if (shared.request.cutPromptly) setPromptTimer(true);
   // An evaluation that ends early comes back here.
   if (!_setjmp(current.exit) || conclude()) {

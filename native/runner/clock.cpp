@@ -1,8 +1,10 @@
 #include "clock.h"
 
+#include <cmath>
 #include <ctime>
 #include <linux/perf_event.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -97,10 +99,23 @@ __attribute__((aligned(64))) int64_t timeCall(void (*invoke)()) {
   return timestampAfter() - before;
 }
 
-static double secondsNow() {
+static double secondsNow(clockid_t clock = CLOCK_MONOTONIC_RAW) {
   timespec now;
-  clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec + now.tv_nsec * 1e-9;
+}
+
+double processorSeconds() { return secondsNow(CLOCK_THREAD_CPUTIME_ID); }
+
+Usage Usage::now() {
+  rusage usage;
+  getrusage(RUSAGE_THREAD, &usage);
+  return {processorSeconds(), usage.ru_nvcsw, usage.ru_nivcsw};
+}
+
+// Core cycles stop with the thread, so they need no such help.
+double Usage::secondsRunSince(const Usage &before) const {
+  return !perf && preemptions != before.preemptions && sleeps == before.sleeps ? seconds - before.seconds : INFINITY;
 }
 
 static double spun;

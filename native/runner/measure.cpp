@@ -13,6 +13,7 @@
 namespace {
 
 constexpr uint64_t kScrambleRounds = 128;
+constexpr double kLongCallSeconds = 500e-6;
 
 struct Measurement {
   uint32_t calls, dearestCall, heapCall, featureEnd;
@@ -27,6 +28,8 @@ uint32_t *featureOfBlock;
 void (*timedInvoke)();
 int64_t ticks;
 uint64_t scrambleSeed;
+// By record, and last for the empty call.
+bool tookLong[kSlots + 1];
 
 void addFeature(uint32_t feature, double value) {
   Shared &shared = *current.shared;
@@ -56,14 +59,13 @@ double countSteps(const Module &module, void (*invoke)()) {
   uint64_t *const counts = module.counts;
   memset(counts, 0, module.blockCount * sizeof *counts);
   callRoutine(invoke);
-  uint64_t steps = 0, hottest = 0;
+  uint64_t steps = 0;
   // The support code pads the counts to a multiple of four.
   for (uint32_t group = 0; group < module.blockCount; group += 4) {
     if (!(counts[group] | counts[group + 1] | counts[group + 2] | counts[group + 3])) continue;
     for (uint32_t block = group; block < group + 4; block++) {
       if (!counts[block]) continue;
       steps += counts[block];
-      if (counts[block] > counts[hottest]) hottest = block;
       raiseFeature(block, counts[block]);
     }
   }
@@ -71,14 +73,18 @@ double countSteps(const Module &module, void (*invoke)()) {
   checkHeap();
   // Whether or not a timer caught it, so that the outcome depends on the input alone.
   if (steps > current.shared->request.stepLimit) {
-    beginUnplacedFault(FaultKind::Overdue).number = hottest;
+    beginUnplacedFault(FaultKind::Overdue).number = module.hottestBlock();
     leave(Status::Cut);
   }
   return steps;
 }
 
 double countTicks(const Module &module, void (*invoke)()) {
-  const State state = current.shared->state[current.slot];
+  const Shared &shared = *current.shared;
+  const State state = shared.state[current.slot];
+  // A long call is preempted in most samples on a busy machine, where no filter could find the clean ones.
+  bool &isLong = tookLong[shared.focus[current.slot] == kEmptyCall ? kSlots : shared.record[current.slot]];
+  const Usage before = isLong ? Usage::now() : Usage{};
   if (state != State::Warm) longpole_scramble(scrambleSeed += 0x632BE59BD9B4E019, kScrambleRounds);
   if (state == State::Cold) {
     flushBuffers();
@@ -89,7 +95,10 @@ double countTicks(const Module &module, void (*invoke)()) {
   const uint32_t learnt = pagesLearnt;
   callRoutine([] { ticks = timeCall(timedInvoke); });
   measured.spoilt |= learnt != pagesLearnt || ticks < 0;
-  return ticks;
+  double result = ticks;
+  if (isLong) result = std::min(result, Usage::now().secondsRunSince(before) * shared.ticksPerSecond);
+  isLong = result > kLongCallSeconds * shared.ticksPerSecond;
+  return result;
 }
 
 // Probes in the build see frames that are reserved but never written; the paint sees libc's, and the red zone.

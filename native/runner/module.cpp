@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <iterator>
 #include <link.h>
+#include <numeric>
 #include <sys/auxv.h>
 
 struct TlsIndex {
@@ -24,9 +25,9 @@ struct Modules {
 };
 
 template <typename Visit> void visitOutsidePrivate(const Module *module, uintptr_t start, uintptr_t end, Visit visit) {
-  if (!module || module->privateStart < start || module->privateEnd > end) return visit(start, end);
-  visit(start, module->privateStart);
-  visit(module->privateEnd, end);
+  const bool holdsPrivate = module && module->privateStart >= start && module->privateEnd <= end;
+  visit(start, holdsPrivate ? module->privateStart : end);
+  if (holdsPrivate) visit(module->privateEnd, end);
 }
 
 int trackObject(dl_phdr_info *object, size_t, void *data) {
@@ -68,6 +69,14 @@ int trackObject(dl_phdr_info *object, size_t, void *data) {
 
 bool Module::mayBeRegister(uintptr_t address) const {
   return std::find(windows, windows + windowCount, address >> 16) != windows + windowCount;
+}
+
+uint64_t Module::steps() const { return std::accumulate(counts, counts + blockCount, uint64_t{0}); }
+
+uint32_t Module::hottestBlock() const {
+  if (blockCount == 0) return 0;
+  const uint64_t most = *std::max_element(counts, counts + blockCount);
+  return std::find_if(counts, counts + blockCount, [most](uint64_t n) { return n >= most - most / 8; }) - counts;
 }
 
 void Module::flush() const {

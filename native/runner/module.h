@@ -44,6 +44,9 @@ struct Module : Layout {
 
   bool holdsCode(uintptr_t address) const { return address >= codeStart && address < codeEnd; }
   bool mayBeRegister(uintptr_t address) const;
+  uint64_t steps() const;
+  // The first block that ran about as often as any, so that it does not matter where in a loop the call was stopped.
+  uint32_t hottestBlock() const;
   void flush() const;
 };
 

@@ -2,13 +2,11 @@
 
 #include "addresses.h"
 #include "buffers.h"
+#include "clock.h"
 #include "evaluation.h"
 #include "pages.h"
-#include <algorithm>
 #include <cerrno>
 #include <csignal>
-#include <ctime>
-#include <numeric>
 #include <sys/time.h>
 
 namespace {
@@ -37,6 +35,8 @@ void describeAccess(uintptr_t address, Registers at, Fault &fault) {
     fault.number = symbol;
   } else if (isBelowStack(address, at.sp)) {
     fault.kind = FaultKind::StackOverflow;
+    fault.number = module.hottestBlock();
+    fault.amount = module.steps();
   } else if (isNearBuffers(address) && address != at.pc) {
     fault.kind = FaultKind::BufferOverrun;
     describeOverrun(address, fault);
@@ -69,16 +69,9 @@ void onFault(int number, siginfo_t *info, void *context) {
 }
 
 [[noreturn]] void abandon(Status status, void *context) {
-  const Module &module = *current.module;
-  Fault &fault = beginFault(FaultKind::Overdue, registersOf(static_cast<ucontext_t *>(context)));
-  fault.number = std::max_element(module.counts, module.counts + module.blockCount) - module.counts;
+  beginFault(FaultKind::Overdue, registersOf(static_cast<ucontext_t *>(context))).number =
+      current.module->hottestBlock();
   leave(status);
-}
-
-double processorSeconds() {
-  timespec now;
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec + now.tv_nsec * 1e-9;
 }
 
 // The timeout is in processor time, so a busy machine cannot make a slow call look like a hang.
@@ -87,12 +80,10 @@ void onTick(int number, siginfo_t *, void *context) {
   static double since;
   if (!current.running || current.delicate) return;
   const Shared &shared = *current.shared;
-  const Module &module = *current.module;
-  if (shared.stop) leave(Status::Stopped);
+  if (shared.stop == kStopNow) leave(Status::Stopped);
   // The driver sends this when the routine has blocked.
   if (number == SIGUSR1) abandon(Status::TimedOut, context);
-  const uint64_t steps = std::accumulate(module.counts, module.counts + module.blockCount, uint64_t{0});
-  if (current.inCall && steps > shared.request.stepLimit) abandon(Status::Cut, context);
+  if (current.inCall && current.module->steps() > shared.request.stepLimit) abandon(Status::Cut, context);
   if (number != SIGPROF) return;
   if (heartbeat != shared.heartbeat) {
     heartbeat = shared.heartbeat;
