@@ -1,4 +1,5 @@
 import type { InputShape } from '../space/shape.js';
+import type { Variable } from './parts.js';
 
 export interface Source {
   /** Absolute. */
@@ -9,6 +10,16 @@ export interface Source {
   /** `-O2`, then the flags from compile_commands.json, then the user's. Relative paths in them start at `cwd`. */
   flags: string[];
   cwd: string;
+}
+
+/** How generated code gets hold of the function. */
+export interface Callee {
+  /** Declarations that `address` needs, and that bring the function's namespaces into view. */
+  preface: string;
+  address: string;
+  /** A C++ member function, whose first parameter stands for `this`. */
+  isMethod: boolean;
+  returns: 'void' | 'scalar' | 'object';
 }
 
 /** A routine as read from the user's description and code: plain data, so it can be cached and sent to workers. */
@@ -24,6 +35,12 @@ export interface Subject {
   linkFlags: string[];
   /** The first line of the compiler's `--version`. */
   compilerVersion: string;
+  callee: Callee;
+  /** The parameters in order, then everything else that the description names. */
+  variables: Variable[];
+  setup?: string;
+  require?: string;
+  /** The searched parts of `variables`. */
   shape: InputShape;
   /** Each length that was guessed, as the `--input` options that would state it. */
   guesses: string[];

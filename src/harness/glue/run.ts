@@ -1,0 +1,86 @@
+/** The body of the function that runs one input: write the inputs, run the set-up, then make each call. */
+import { conditionToC } from '../../condition/index.js';
+import { type InputShape, layoutOf } from '../../space/shape.js';
+import { type Part, partsOf, type Variable } from '../../subject/parts.js';
+import type { Subject } from '../../subject/subject.js';
+import { fromOption } from './c-text.js';
+import { fieldIn, Scatter, type Scope } from './scatter.js';
+import type { Slot } from './storage.js';
+
+/** Where the variables lie, with `longpole_at` at the present call's share of the record. */
+function scopesOf(shape: InputShape): Scope[] {
+  if (shape.kind === 'record') return [{ fields: shape.fields, at: 'longpole_record' }];
+  const once = `longpole_record + ${layoutOf(shape).offsets[0]}`;
+  return [
+    { fields: shape.each.fields, at: 'longpole_at' },
+    { fields: shape.once.fields, at: once },
+  ];
+}
+
+function writeAll(slots: Slot[], shape: InputShape, isFirst: boolean): string[] {
+  const scatter = new Scatter({ isFirst, hasCalls: shape.kind === 'calls' });
+  const scopes = scopesOf(shape);
+  // A pointer with a fixed value may be worked out from the other inputs.
+  const hasFixed = ({ variable }: Slot) => Number(partsOf(variable.part).some(({ kind }) => kind === 'fixed'));
+  return slots
+    .toSorted((a, b) => hasFixed(a) - hasFixed(b))
+    .flatMap(({ variable, address }) =>
+      scatter.write(variable.part, address, fieldIn(scopes, [variable.name])?.at ?? 'longpole_record', scopes),
+    );
+}
+
+/** A global holds its searched value at the call, and so does a field of an object that the set-up initialises. */
+function outlivesSetup({ role, part }: Variable): boolean {
+  const isInitialised = (inner: Part) =>
+    (inner.kind === 'struct' || inner.kind === 'union') && /^(out|setup)\b/.test(inner.domain);
+  return role === 'global' || role === 'stub' || (role === 'parameter' && partsOf(part).some(isInitialised));
+}
+
+async function precondition({ require, sources }: Subject): Promise<string[]> {
+  if (!require?.trim()) return [];
+  const distance = await conditionToC(require, { language: sources[0].language });
+  return [
+    '{ double longpole_unmet =',
+    `${fromOption('--require', distance)};`,
+    'if (longpole_unmet > 0) { longpole_host->longpole_reject(longpole_unmet); return; } }',
+  ];
+}
+
+/**
+ * Declarations and statements for a function that has `longpole_record` and `longpole_host` in scope. `call` makes one
+ * call of the routine, with the slots' locals in scope.
+ */
+export async function runBody(subject: Subject, slots: Slot[], call: string[]): Promise<string[]> {
+  const { shape, setup } = subject;
+  const rewind = slots.flatMap((slot) => slot.rewind);
+  const eachCall = [...(await precondition(subject)), ...rewind, ...call];
+  const start = [...slots.flatMap((slot) => slot.start), ...writeAll(slots, shape, true)];
+  if (setup?.trim()) {
+    start.push(
+      `${fromOption('--setup', setup)};`,
+      ...writeAll(
+        slots.filter(({ variable }) => outlivesSetup(variable)),
+        shape,
+        false,
+      ),
+    );
+  }
+  const declarations = slots.flatMap((slot) => slot.inside);
+  if (shape.kind === 'record') return [...declarations, ...start, ...eachCall];
+  return [
+    `__const__ longpole_byte *longpole_at = longpole_record + ${layoutOf(shape).offsets[1]};`,
+    '__UINT32_TYPE__ longpole_left = *(__const__ __UINT32_TYPE__ *)longpole_record;',
+    ...declarations,
+    ...start,
+    'for (;;) {',
+    ...eachCall,
+    'if (longpole_left-- <= 1) break;',
+    `longpole_at += ${layoutOf(shape.each).size};`,
+    ...writeAll(
+      slots.filter(({ variable }) => variable.role !== 'new'),
+      shape,
+      false,
+    ),
+    '}',
+  ];
+}

@@ -1,0 +1,129 @@
+/** Declares the storage behind each variable of a subject, and says how generated code refers to it. */
+import { mentions } from '../../subject/code/brackets.js';
+import { bytesOf, type Part, partsOf, type Variable } from '../../subject/parts.js';
+import type { Subject } from '../../subject/subject.js';
+import { alias, assertSize, integerType } from './c-text.js';
+
+export interface Slot {
+  variable: Variable;
+  /** For a parameter or new variable, the C name of the local that holds it. */
+  name: string;
+  /** A pointer to its bytes. */
+  address: string;
+  /** At file scope in the first unit. */
+  outside: string[];
+  /** At the top of the function that runs one input. */
+  inside: string[];
+  /** Statements to run before anything is written to it. */
+  start: string[];
+  /** Statements to run before each call. */
+  rewind: string[];
+}
+
+type Of<R extends Variable['role']> = Variable & { role: R };
+
+const nothing = { name: '', outside: [], inside: [], start: [], rewind: [] };
+const hidden = '__attribute__((__visibility__("hidden")))';
+
+export function parameterType(index: number): string {
+  return `longpole_type_${index}`;
+}
+
+function parameterSlot(variable: Of<'parameter'>, index: number, name: string, isCpp: boolean): Slot {
+  const { holding, spelling, size, alignment, part } = variable;
+  const type = parameterType(index);
+  const definition = `typedef ${isCpp ? `longpole_bare<longpole_parameter<${index}> >` : spelling} ${type};`;
+  const outside = [definition, ...(size > 0 ? [assertSize(String(index), type, size)] : [])];
+  const address = `(longpole_byte *)${isCpp ? `&reinterpret_cast<const volatile char &>(${name})` : `&${name}`}`;
+  const slot = { ...nothing, variable, name, address, outside };
+  if (holding === 'constructed') return { ...slot, inside: [`${type} ${name}{};`] };
+  if (holding === 'storage') {
+    return {
+      ...slot,
+      inside: [`${type} &${name} = *(${type} *)longpole_host->longpole_buffer(0, ${bytesOf(part)}, ${alignment});`],
+    };
+  }
+  return {
+    ...slot,
+    inside: [`${type} ${name};`],
+    start: part.kind === 'scalar' ? [] : [`__builtin_memset(${address}, 0, ${size});`],
+  };
+}
+
+function dimensionsOf(part: Part, count: number): string {
+  if (count === 0) return '';
+  if (part.kind !== 'array') return `[${Math.max(1, bytesOf(part))}]`;
+  return `[${Math.max(1, bytesOf(part) / part.stride)}]${dimensionsOf(part.element, count - 1)}`;
+}
+
+/** Static, because it may be far larger than the stack. Like every global it is zero again for each input. */
+function newSlot(variable: Of<'new'>): Slot {
+  const { name, spelling, part, dimensions, alignment } = variable;
+  const inside = [
+    `static __typeof__(${spelling}) ${name}${dimensionsOf(part, dimensions)} __attribute__((__aligned__(${alignment})));`,
+  ];
+  return { ...nothing, variable, name, address: `(longpole_byte *)&${name}`, inside };
+}
+
+/** What the unit of the source that has a global needs, so that the first unit can reach it even if it is `static`. */
+export function globalAccessor(variable: Of<'global'>, index: number): string[] {
+  const { expression, size, missingSymbol, part, alignment, source } = variable;
+  const storage = `longpole_missing_${index}`;
+  const definition = `static char ${storage}[${Math.max(1, bytesOf(part))}] __asm__("${storage}") __attribute__((__used__, __aligned__(${alignment})));`;
+  return [
+    ...(size > 0 ? [assertSize(String(index), expression, size)] : []),
+    ...(missingSymbol === undefined ? [] : [definition, alias(missingSymbol, storage)]),
+    ...(source === 0 ? [] : [`${hidden} void *longpole_global_${index}(void) __asm__("longpole_global_${index}");`]),
+    `${source === 0 ? 'static __inline__ ' : ''}void *longpole_global_${index}(void) {`,
+    // The compiler must not see where the pointer goes, or it would drop a store to what is declared const.
+    `void *longpole_p = (void *)&(${expression}); __asm__("" : "+r"(longpole_p)); return longpole_p; }`,
+  ];
+}
+
+function globalSlot(variable: Of<'global'>, index: number): Slot {
+  const accessor = `longpole_global_${index}`;
+  const outside =
+    variable.source === 0
+      ? globalAccessor(variable, index)
+      : [`${hidden} void *${accessor}(void) __asm__("${accessor}");`];
+  return { ...nothing, variable, address: `(longpole_byte *)${accessor}()`, outside };
+}
+
+/** A stub ignores its arguments, which every calling convention in use allows. */
+function stubSlot(variable: Of<'stub'>, index: number): Slot {
+  const { symbol, returns, afterwards, part } = variable;
+  const [stub, values, next] = ['stub', 'values', 'next'].map((word) => `longpole_${word}_${index}`);
+  const define = (type: string, body: string) => [
+    `static ${type} ${stub}(void) __asm__("${stub}") __attribute__((__used__));`,
+    `static ${type} ${stub}(void) { ${body} }`,
+    alias(symbol, stub),
+  ];
+  if (!returns) return { ...nothing, variable, address: '0', outside: define('void', '') };
+  const floatType = returns.size === 4 ? 'float' : returns.size === 8 ? 'double' : 'long double';
+  const type =
+    returns.kind === 'pointer'
+      ? 'void *'
+      : returns.kind === 'float'
+        ? floatType
+        : integerType(returns.size, returns.signed);
+  const count = part.kind === 'array' ? part.capacity : 1;
+  const usedUp = afterwards === undefined ? `${next} = 0;` : `return (${type})(${afterwards});`;
+  const body = `if (${next} == ${count}) ${usedUp} return ${values}[${next}++];`;
+  const outside = [`static ${type} ${values}[${count}];`, `static longpole_size ${next};`, ...define(type, body)];
+  return { ...nothing, variable, address: `(longpole_byte *)${values}`, outside, rewind: [`${next} = 0;`] };
+}
+
+export function slotsOf({ variables, setup, require, sources }: Subject): Slot[] {
+  const fixed = variables
+    .flatMap(({ part }) => partsOf(part))
+    .flatMap((part) => (part.kind === 'fixed' ? part.expression : []));
+  const userText = [setup, require, ...fixed].join('\n');
+  return variables.map((variable, index) => {
+    if (variable.role === 'new') return newSlot(variable);
+    if (variable.role === 'global') return globalSlot(variable, index);
+    if (variable.role === 'stub') return stubSlot(variable, index);
+    // A name that nothing needs is left unused: by the end of the file it may have become a macro.
+    const name = mentions(userText, variable.name) ? variable.name : `longpole_local_${index}`;
+    return parameterSlot(variable, index, name, sources[0].language === 'c++');
+  });
+}

@@ -1,0 +1,55 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { conditionPrelude } from '../../condition/index.js';
+import { includeLine } from '../../subject/build/sources.js';
+import type { Source, Subject } from '../../subject/subject.js';
+import { packageRoot } from '../../support/paths.js';
+import { callOf } from './call.js';
+import { exceptionHeaders, terminateHandler } from './exceptions.js';
+import { runBody } from './run.js';
+import { scatterPrelude } from './scatter.js';
+import { globalAccessor, slotsOf } from './storage.js';
+
+export interface Unit {
+  source: Source;
+  text: string;
+}
+
+/** Test builds often define these away, to expose a file's own functions. */
+const restoreKeywords = ['static', 'const', 'volatile'].map((keyword) => `#undef ${keyword}`).join('\n');
+
+async function glueOf(subject: Subject): Promise<string[]> {
+  const isCpp = subject.sources[0].language === 'c++';
+  const exported = `${isCpp ? 'extern "C" ' : ''}__attribute__((__visibility__("default")))`;
+  const slots = slotsOf(subject);
+  const call = callOf(subject, slots);
+  return [
+    await readFile(join(packageRoot, 'native', 'glue.h'), 'utf8'),
+    scatterPrelude,
+    subject.require ? conditionPrelude : '',
+    isCpp ? terminateHandler : '',
+    ...call.types,
+    ...slots.flatMap((slot) => slot.outside),
+    ...call.definition,
+    'static void longpole_nothing(void) {}',
+    'static void (*volatile longpole_no_routine)(void) = longpole_nothing;',
+    `${exported} void longpole_empty(void) { longpole_no_routine(); __asm__ __volatile__(""); }`,
+    `${exported} void longpole_run(const unsigned char *longpole_record, const struct longpole_host *longpole_host) {`,
+    isCpp ? 'longpole_present_host = longpole_host;' : '',
+    ...(await runBody(subject, slots, [...call.load, 'longpole_host->longpole_measure(longpole_call);'])),
+    '}',
+  ];
+}
+
+/** One unit for each source, which includes it unchanged. The first is followed by the glue that native/glue.h describes. */
+export async function generateUnits(subject: Subject): Promise<Unit[]> {
+  const glue = await glueOf(subject);
+  return subject.sources.map((source, index) => {
+    const accessors = subject.variables.flatMap((variable, i) =>
+      variable.role === 'global' && variable.source === index ? globalAccessor(variable, i) : [],
+    );
+    const headers = index === 0 && source.language === 'c++' ? [exceptionHeaders] : [];
+    const lines = [...headers, includeLine(source), restoreKeywords, ...(index === 0 ? glue : accessors)];
+    return { source, text: `${lines.join('\n')}\n` };
+  });
+}

@@ -1,0 +1,120 @@
+import { LongpoleError } from '../../support/errors.js';
+import { shortPath } from '../../support/files.js';
+import { tryTool } from '../../support/tool.js';
+import type { Source } from '../subject.js';
+import { closing, mentions, wordPattern } from './brackets.js';
+
+/** A place where a name is followed by a parameter list and a body. */
+export interface Definition {
+  file: string;
+  line: number;
+  /** What stands before the name, back to the previous declaration. */
+  head: string;
+  /** What stands between the parentheses. */
+  parameters: string;
+}
+
+const lineMarker = /^# (\d+) "((?:[^"\\]|\\.)*)"([ \d]*)$/gm;
+const directive = /^#.*$/gm;
+/** After a parameter list: qualifiers or a trailing return type, or old-style declarations, and then a brace. */
+const bodyFollows = /^\s*(?:(?:[A-Za-z_]|->|&\s*[{n])[^;{}=]*|(?:[A-Za-z_][^;{}=()]*;\s*)+)?\{/;
+const keywordBeforeBlock = /^(if|for|while|switch|catch|__attribute__|noexcept|decltype)$/;
+
+export function compileError(source: Source, compilerWords: string): LongpoleError {
+  return new LongpoleError('build', `${shortPath(source.path)} does not compile:\n${compilerWords.trimEnd()}`);
+}
+
+/** Undoes the C escapes in a line marker's file name. */
+function unescapeName(name: string): string {
+  const bytes = Buffer.from(name)
+    .toString('latin1')
+    .replace(/\\([0-7]{3}|.)/g, (_, code) =>
+      code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : code,
+    );
+  return Buffer.from(bytes, 'latin1').toString();
+}
+
+/**
+ * A source after the preprocessor, macro definitions included. It answers the few questions that debug information
+ * cannot, by scanning for a name rather than parsing, so a large file costs next to nothing.
+ */
+export class Preprocessed {
+  #own?: string;
+
+  private constructor(
+    readonly source: Source,
+    readonly text: string,
+  ) {}
+
+  static async of(source: Source): Promise<Preprocessed> {
+    const { compiler, flags, language, path, cwd } = source;
+    const { ok, stdout, stderr } = await tryTool(compiler, [...flags, '-w', '-E', '-dD', '-x', language, path], {
+      cwd,
+    });
+    if (!ok) throw compileError(source, stderr);
+    return new Preprocessed(source, stdout);
+  }
+
+  mentions(name: string): boolean {
+    return mentions(this.text, name);
+  }
+
+  /** What the object-like macro `name` stands for at the end of the file. */
+  macro(name: string): string | undefined {
+    if (!/^\w+$/.test(name)) return undefined;
+    const last = [...this.text.matchAll(new RegExp(`^#(define|undef) ${name}(?: (.*))?$`, 'gm'))].at(-1);
+    return last?.[1] === 'define' ? (last[2] ?? '').trim() : undefined;
+  }
+
+  definitions(name: string): Definition[] {
+    const found: Definition[] = [];
+    for (const { 0: start, index } of this.text.matchAll(wordPattern(name, '(?:\\s|^#.*$|\\)(?=\\s*\\())*\\(', 'gm'))) {
+      if (this.text[this.text.lastIndexOf('\n', index) + 1] === '#') continue;
+      const close = closing(this.text, index + start.length - 1);
+      if (close < 0 || !bodyFollows.test(this.#code(close + 1, close + 2000))) continue;
+      const head =
+        this.#code(Math.max(0, index - 1000), index)
+          .split(/[;{}]/)
+          .at(-1) ?? '';
+      found.push({ ...this.#locate(index), head, parameters: this.#code(index + start.length, close).trim() });
+    }
+    return found;
+  }
+
+  /** The names of the functions defined outside system headers, for suggestions. */
+  functionNames(): string[] {
+    const heads = this.#ownText()
+      .replace(directive, '')
+      .matchAll(/\b(\w+)\s*\([^;{}]*\)[\s\w]*\{/g);
+    return [...new Set([...heads].map((match) => match[1]))].filter((name) => !keywordBeforeBlock.test(name));
+  }
+
+  /** Every identifier outside system headers, for suggestions. */
+  identifiers(): string[] {
+    return [...new Set(this.#ownText().match(/\b[A-Za-z_]\w*/g))];
+  }
+
+  #code(start: number, end: number): string {
+    return this.text.slice(start, end).replace(directive, '').replace(/\s+/g, ' ');
+  }
+
+  #locate(index: number): { file: string; line: number } {
+    const before = this.text.slice(0, index);
+    const marker = [...before.matchAll(lineMarker)].at(-1);
+    if (!marker) return { file: this.source.path, line: 1 };
+    return {
+      file: unescapeName(marker[2]),
+      line: Number(marker[1]) + before.slice(marker.index).split('\n').length - 2,
+    };
+  }
+
+  #ownText(): string {
+    this.#own ??= [...this.text.matchAll(lineMarker)]
+      .map((marker, i, all) => {
+        const isSystem = marker[3].includes('3') || marker[2] === '<built-in>';
+        return isSystem ? '' : this.text.slice(marker.index + marker[0].length, all[i + 1]?.index);
+      })
+      .join('');
+    return this.#own;
+  }
+}

@@ -1,0 +1,150 @@
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { tryTool } from '../../support/tool.js';
+import { includeLine } from '../build/sources.js';
+import type { Entry } from './dwarf.js';
+import { type ObjectFile, readObjectFile } from './object-file.js';
+import { compileError, type Preprocessed } from './preprocessed.js';
+
+export interface Answer {
+  type: Entry | undefined;
+  /** A constant's value. */
+  bytes: Buffer;
+  /** For an address: the symbol, when this source only declares it. */
+  undefinedSymbol?: string;
+  /** All the debug information that came with the answer. */
+  entries: Entry[];
+}
+
+/** An answer, or the compiler's reason for giving none. */
+export type Reply = Answer | { error: string };
+
+interface Question {
+  kind: 'type' | 'constant';
+  text: string;
+  preface: string;
+  settle: (reply: Reply) => void;
+  fail: (error: unknown) => void;
+}
+
+const commonFlags = ['-w', '-O0', '-gdwarf-4', '-g2', '-gno-split-dwarf', '-fno-lto', '-fno-debug-types-section'];
+/** Whole-program mode drops all code that no question reaches, which is most of the time a large file takes. */
+const gccFlags = ['-fwhole-program', '-ftoplevel-reorder', '-femit-struct-debug-detailed=any'];
+const clangFlags = ['-fstandalone-debug', '-ferror-limit=0'];
+
+/**
+ * Asks the compiler about expressions as they would read at the end of one source. Questions asked in the same turn of
+ * the event loop share one run of the compiler.
+ */
+export class Probe {
+  /** Declarations that every question is asked under. */
+  context = '';
+  readonly #replies = new Map<string, Promise<Reply>>();
+  #waiting: Question[] = [];
+  #isKnownToCompile = false;
+
+  constructor(
+    readonly code: Preprocessed,
+    private readonly scratch: string,
+  ) {}
+
+  /** The type of an expression, or the type that `text` names. */
+  type(text: string): Promise<Reply> {
+    return this.#ask('type', text, '');
+  }
+
+  /** The type and value of a constant expression, an address included. `preface` holds declarations that it needs. */
+  constant(text: string, preface = ''): Promise<Reply> {
+    return this.#ask('constant', text, preface);
+  }
+
+  #ask(kind: Question['kind'], text: string, preface: string): Promise<Reply> {
+    const key = `${kind} ${text}`;
+    const reply =
+      this.#replies.get(key) ??
+      new Promise<Reply>((settle, fail) => {
+        if (this.#waiting.push({ kind, text, preface, settle, fail }) === 1) setImmediate(() => this.#flush());
+      });
+    this.#replies.set(key, reply);
+    return reply;
+  }
+
+  #flush(): void {
+    const questions = this.#waiting;
+    this.#waiting = [];
+    this.#answer(questions).catch((error: unknown) => {
+      for (const question of questions) question.fail(error);
+    });
+  }
+
+  /** Compiles the questions, dropping those that the compiler rejects until the rest go through. */
+  async #answer(questions: Question[]): Promise<void> {
+    const folder = await mkdtemp(join(this.scratch, 'probe-'));
+    const replies = new Map<Question, Reply>();
+    try {
+      let open = questions;
+      while (open.length > 0 || !this.#isKnownToCompile) {
+        const errors = await this.#compile(open, folder);
+        if (errors === undefined) {
+          this.#isKnownToCompile = true;
+          const sections = open.flatMap(({ kind }, i) => (kind === 'constant' ? `.longpole.${i}` : []));
+          const object = await readObjectFile(join(folder, 'probe.o'), sections);
+          for (const [i, question] of open.entries()) replies.set(question, answerOf(question, i, object));
+          break;
+        }
+        const rejected = open.filter((_, i) => errors.includes(`longpole_question_${i}:`));
+        if (rejected.length === 0) throw await this.#ownError(errors);
+        for (const question of rejected) replies.set(question, { error: reasonFor(open.indexOf(question), errors) });
+        open = open.filter((question) => !replies.has(question));
+      }
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+    for (const [question, reply] of replies) question.settle(reply);
+  }
+
+  async #compile(questions: Question[], folder: string): Promise<string | undefined> {
+    const { source } = this.code;
+    const lines = questions.map(({ kind, text, preface }, i) => {
+      const name = `longpole_answer_${i}`;
+      const declaration = source.language === 'c' ? `__const__ __typeof__((${text}))` : 'constexpr auto';
+      const definition =
+        kind === 'type'
+          ? `__attribute__((__used__)) __typeof__(${text}) *${name};`
+          : `__attribute__((__used__, __section__(".longpole.${i}"))) ${declaration} ${name} = (${text});`;
+      return `#line 1 "longpole_question_${i}"\n${preface}\n${definition}`;
+    });
+    const unit = join(folder, 'probe');
+    await writeFile(unit, `${[includeLine(source), this.context, ...lines].join('\n')}\n`);
+    const cppFlags = source.language === 'c++' ? ['-femit-class-debug-always'] : [];
+    const ownFlags = this.code.macro('__clang__') ? clangFlags : [...gccFlags, ...cppFlags];
+    const flags = [...source.flags, ...commonFlags, ...ownFlags, '-c', '-o', `${unit}.o`, '-x', source.language, unit];
+    const { ok, stderr } = await tryTool(source.compiler, flags, { cwd: source.cwd });
+    return ok ? undefined : stderr;
+  }
+
+  /** Compiles the source alone, so that no generated file appears in what the user reads. */
+  async #ownError(fallback: string): Promise<Error> {
+    const { source } = this.code;
+    const flags = [...source.flags, '-w', '-S', '-o', '-', '-x', source.language, source.path];
+    const { ok, stderr } = await tryTool(source.compiler, flags, { cwd: source.cwd });
+    return compileError(source, ok ? fallback : stderr);
+  }
+}
+
+function answerOf({ kind }: Question, index: number, object: ObjectFile): Answer {
+  const variable = object.entries.find(
+    (entry) => entry.tag === 'variable' && entry.name === `longpole_answer_${index}`,
+  );
+  return {
+    type: kind === 'type' ? variable?.type?.type : variable?.type,
+    bytes: object.bytesOf(`.longpole.${index}`),
+    undefinedSymbol: object.undefinedIn(`.longpole.${index}`),
+    entries: object.entries,
+  };
+}
+
+function reasonFor(index: number, errors: string): string {
+  const own = new RegExp(`longpole_question_${index}:[\\d:]+ error: (.*)`).exec(errors) ?? /error: (.*)/.exec(errors);
+  return (own?.[1] ?? errors).replace(/ here \(not in a function\)|; did you mean .*/g, '');
+}

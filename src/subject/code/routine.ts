@@ -1,0 +1,191 @@
+import { resolve } from 'node:path';
+import { LongpoleError } from '../../support/errors.js';
+import { shortPath } from '../../support/files.js';
+import { didYouMean } from '../../support/suggest.js';
+import type { Callee } from '../subject.js';
+import { closing, splitOutside, wordPattern } from './brackets.js';
+import type { Entry } from './dwarf.js';
+import { cppAddress, type FunctionName, parseFunctionName, usingDirectives } from './overloads.js';
+import type { Definition, Preprocessed } from './preprocessed.js';
+import type { Answer, Probe } from './probe.js';
+import { identityOf, spellAssignable, underlying } from './type-names.js';
+import { type Type, typeOf } from './types.js';
+
+export interface Parameter {
+  name: string;
+  type: Type;
+  /** How C declares it. C++ deduces that from the function. */
+  spelling: string;
+  /** For `m[rows][4]`, which debug information reduces to a pointer: the text in each pair of brackets. */
+  declared: string[];
+}
+
+export interface Routine {
+  name: string;
+  /** The namespaces and classes around it. */
+  scope: string[];
+  /** Of the source that defines it. */
+  probe: Probe;
+  location: { file: string; line: number };
+  callee: Callee;
+  parameters: Parameter[];
+  isVariadic: boolean;
+}
+
+function parametersOf(entry: Entry): Entry[] {
+  return entry.children.flatMap((child) =>
+    child.tag === 'GNU_formal_parameter_pack' ? parametersOf(child) : child.tag === 'formal_parameter' ? child : [],
+  );
+}
+
+/** The entry of the function whose address is the answer, if the source defines it. */
+function subprogramOf({ entries, type }: Answer, name: FunctionName, language: string): Entry | undefined {
+  const defined = entries.filter(
+    (entry) =>
+      entry.tag === 'subprogram' &&
+      entry.has('low_pc') &&
+      (entry.name === name.base || entry.name?.startsWith(`${name.base}<`)),
+  );
+  if (language === 'c') return defined[0];
+  const signature = (entry?: Entry) =>
+    entry &&
+    parametersOf(entry)
+      .map((parameter) => identityOf(parameter.type))
+      .join();
+  const matching = defined.filter((entry) => signature(entry) === signature(underlying(underlying(type)?.type)));
+  return matching.find((entry) => entry.scope.join().replace(/<.*>/, '') === name.scope.join()) ?? matching[0];
+}
+
+async function declaredExtents(
+  name: string,
+  type: Type,
+  definition: Definition | undefined,
+  probe: Probe,
+): Promise<string[]> {
+  if (!definition || type.kind !== 'pointer' || type.isReference) return [];
+  const text =
+    splitOutside(definition.parameters, ',').find((piece) => wordPattern(name).test(piece.replace(/\[.*/, ''))) ?? '';
+  const extents: string[] = [];
+  let rest = text.split(wordPattern(name, '\\s*(?=\\[)'))[1] ?? '';
+  while (rest.startsWith('[')) {
+    const close = closing(rest, 0);
+    extents.push(
+      rest
+        .slice(1, close)
+        .replace(/\b(static|const|volatile|_*restrict_*)\b/g, '')
+        .trim(),
+    );
+    rest = rest.slice(close + 1).trimStart();
+  }
+  if (extents.length > 0 || !/^[\w\s:]+$/.test(text)) return extents;
+  // With neither a star nor brackets, the type's name may hide an array.
+  const reply = await probe.type(text.replace(wordPattern(name, '\\s*$'), '').replace(/\bregister\b/, ''));
+  const named = 'error' in reply ? undefined : typeOf(reply.type);
+  return named?.kind === 'array' && named.count !== undefined ? [String(named.count)] : [];
+}
+
+/** Follows `#define old_name new_name`. */
+function unaliased(name: FunctionName, code: Preprocessed): FunctionName {
+  let { base } = name;
+  for (const seen = new Set<string>(); !seen.has(base); ) {
+    seen.add(base);
+    base = /^\w+$/.exec(code.macro(base) ?? '')?.[0] ?? base;
+  }
+  return { ...name, base };
+}
+
+async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | { error?: string }> {
+  const { code } = probe;
+  const { language, path, cwd } = code.source;
+  const name = unaliased(written, code);
+  const { preface, address } =
+    language === 'c'
+      ? { preface: `extern __typeof__(${name.base}) ${name.base};`, address: `&${name.base}` }
+      : cppAddress(written, code);
+  const reply = await probe.constant(address, preface);
+  if ('error' in reply) return reply;
+  const entry = reply.undefinedSymbol === undefined ? subprogramOf(reply, name, language) : undefined;
+  if (!entry) return {};
+  probe.context = usingDirectives(entry.scope, code);
+
+  const line = entry.number('decl_line') ?? 1;
+  const definitions = code.definitions(name.base);
+  const definition = definitions.toSorted((a, b) => Math.abs(a.line - line) - Math.abs(b.line - line))[0] as
+    | Definition
+    | undefined;
+  const formal = parametersOf(entry);
+  const isMethod = formal[0]?.has('artificial') ?? false;
+  const parameters = formal.map(async (parameter, i): Promise<Parameter> => {
+    const isShared = formal.some((other) => other !== parameter && other.name === parameter.name);
+    const own = isMethod && i === 0 ? 'self' : parameter.name && !isShared ? parameter.name : `arg${i + 1}`;
+    const type = typeOf(parameter.type);
+    const spelling = language === 'c' ? spellAssignable(parameter.type) : '';
+    return { name: own, type, spelling, declared: await declaredExtents(own, type, definition, probe) };
+  });
+  // A C99 inline definition has no address until it is redeclared. Another source may do so too, hence weak.
+  const isInline = entry.has('external') && /\b_*inline_*\b/.test(definition?.head ?? '');
+  const cPreface = isInline ? preface.replace(/;$/, ' __attribute__((__weak__));') : '';
+  const returned = typeOf(entry.type);
+  const isScalar = returned.kind === 'pointer' ? !returned.isReference : ['int', 'float'].includes(returned.kind);
+  return {
+    name: written.qualified,
+    scope: name.scope,
+    probe,
+    location: { file: resolve(cwd, definition?.file ?? path), line: definition?.line ?? line },
+    callee: {
+      preface: language === 'c' ? cPreface : `${preface}\n${probe.context}`,
+      address,
+      isMethod,
+      returns: returned.kind === 'void' ? 'void' : isScalar ? 'scalar' : 'object',
+    },
+    parameters: await Promise.all(parameters),
+    isVariadic: entry.all('unspecified_parameters').length > 0,
+  };
+}
+
+function notFound(name: FunctionName, probes: Probe[], reason: string | undefined): LongpoleError {
+  const codes = probes.map((probe) => probe.code);
+  const files = codes.map((code) => shortPath(code.source.path)).join(', ');
+  const refuse = (message: string) => new LongpoleError('input', message);
+  const cpp = codes.filter((code) => code.source.language === 'c++' && code.functionNames().includes(name.base));
+  const definitions = cpp.flatMap((code) => code.definitions(name.base));
+  if (reason !== undefined && definitions.length > 0) {
+    const withoutDefaults = ({ parameters }: Definition) =>
+      splitOutside(parameters, ',').map((piece) => splitOutside(piece, '=')[0]);
+    const choices = new Set(
+      definitions.map((definition) => `\n  --fn '${name.qualified}(${withoutDefaults(definition).join(', ')})'`),
+    );
+    const isOverloaded = /overload|longpole_of/.test(reason) || /deduce/.test(reason);
+    if (isOverloaded && (choices.size > 1 || name.parameters !== undefined)) {
+      return refuse(`${name.qualified} is overloaded. Choose one of:${[...choices].join('')}`);
+    }
+    return refuse(
+      `${name.qualified} cannot be called: ${reason}. Name it as code outside would, with its namespace, class and template arguments.`,
+    );
+  }
+  if (reason === undefined && codes.some((code) => code.mentions(name.base))) {
+    return refuse(
+      `${name.qualified} is not defined as a function in ${files}. Add the source that defines it, or the -D that enables it.`,
+    );
+  }
+  const names = codes.flatMap((code) => code.functionNames());
+  const listed =
+    names.length > 0 ? ` Defined there: ${names.slice(0, 12).join(', ')}${names.length > 12 ? ', …' : '.'}` : '';
+  return refuse(`There is no function ${name.qualified} in ${files}.${didYouMean(name.base, names) || listed}`);
+}
+
+/** Finds the function among the sources, and reads its parameters. */
+export async function readRoutine(fn: string, probes: Probe[]): Promise<Routine> {
+  const name = parseFunctionName(fn);
+  if (!name)
+    throw new LongpoleError('usage', `--fn takes the name of a function, such as parse or 'ns::f(int)', not ${fn}.`);
+  const defining = probes.filter(({ code }) => code.definitions(unaliased(name, code).base).length > 0);
+  const mentioning = probes.filter(({ code }) => code.mentions(name.base));
+  const reasons: (string | undefined)[] = [];
+  for (const probe of defining.length > 0 ? defining : mentioning) {
+    const found = await readFrom(probe, name);
+    if ('callee' in found) return found;
+    reasons.push(found.error);
+  }
+  throw notFound(name, probes, reasons.includes(undefined) ? undefined : reasons[0]);
+}

@@ -1,0 +1,55 @@
+import { asOption } from './inputs/refusal.js';
+import { childrenOf, type Part, partsOf, type Variable } from './parts.js';
+import type { Subject } from './subject.js';
+
+export interface DescribedInput {
+  place: string;
+  domain: string;
+  comment?: string;
+}
+
+function plainPlace(place: string): string {
+  return /^\(\*.*\)$/.test(place) && !place.endsWith('()') ? place.slice(1, -1) : place;
+}
+
+function linesOf(part: Part): DescribedInput[] {
+  const inner = childrenOf(part).flatMap(linesOf);
+  if (part.kind === 'pointer' || part.kind === 'array') return inner;
+  const line = { place: plainPlace(part.place), domain: part.domain };
+  if (part.kind === 'scalar')
+    return [{ ...line, comment: part.isGuess ? `${part.typeName}, a guessed length` : part.typeName }];
+  if (part.kind === 'text') return [part.isGuess ? { ...line, comment: 'a guessed length' } : line];
+  if (part.kind === 'fixed') return [line];
+  // A struct needs a line of its own only for what its fields' lines do not say.
+  return part.isNamed && (part.domain !== 'any' || inner.length === 0) ? [line, ...inner] : inner;
+}
+
+/** Puts a new variable's type in front of the first line that names it. */
+function declare(variable: Variable & { role: 'new' }, lines: DescribedInput[]): DescribedInput[] {
+  const type = `${variable.isArgument ? '...' : ''}${variable.spelling}`;
+  const whole = partsOf(variable.part).findLast(
+    (part) => 'place' in part && /^\w+(\[.*\])?$/.test(part.place) && !/\]\.|->/.test(part.place),
+  );
+  const { place, domain } = whole && 'place' in whole ? whole : { place: variable.name, domain: 'any' };
+  const own = lines.find((line) => line.place === place) ?? { place, domain };
+  return [{ ...own, place: `${type} ${place}` }, ...lines.filter((line) => line !== own)];
+}
+
+/** Every input with nothing left to guess: as a description, these give the same input space again. */
+export function describeInputs({ variables }: Pick<Subject, 'variables'>): DescribedInput[] {
+  return variables.flatMap((variable) =>
+    variable.role === 'new' ? declare(variable, linesOf(variable.part)) : linesOf(variable.part),
+  );
+}
+
+/** Each guessed length, as the options that would state it. */
+export function guessesOf(variables: Variable[]): string[] {
+  return variables
+    .flatMap(({ part }) => partsOf(part))
+    .flatMap((part) => {
+      if ((part.kind !== 'scalar' && part.kind !== 'text') || !part.isGuess) return [];
+      return [asOption(plainPlace(part.place), part.domain), ...((part.kind === 'scalar' && part.partners) || [])].join(
+        ' ',
+      );
+    });
+}

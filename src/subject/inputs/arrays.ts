@@ -1,0 +1,107 @@
+import { mentions } from '../code/brackets.js';
+import type { Type, TypeOf } from '../code/types.js';
+import { guessedLength } from '../limits.js';
+import type { ArrayPart, Extent, Part, ScalarPart, TextPart } from '../parts.js';
+import type { Domain } from './domain.js';
+import { asOption, refusal } from './refusal.js';
+import { arrive, inputOf, type Planner, type Site, statedExtent, stepInside } from './site.js';
+
+export function isCharacter(type: Type): boolean {
+  return type.kind === 'int' && type.size === 1 && !type.boolean && !type.enumerators;
+}
+
+/** The domain that the elements end up with. */
+export function elementDomain(site: Site): Domain {
+  return arrive({ ...site, wishes: stepInside(site.wishes) }).domain;
+}
+
+/** The number that a parameter's declaration gives, unless that depends on another parameter. */
+async function declaredRoom(declared: string | undefined, planner: Planner): Promise<number | undefined> {
+  if (!declared || declared === '*' || planner.locals.some((name) => mentions(declared, name))) return undefined;
+  const known = await planner.program.constant(declared);
+  return 'value' in known ? Number(known.value) : undefined;
+}
+
+async function extentOf(type: TypeOf<'array'>, site: Site, planner: Planner): Promise<Extent | undefined> {
+  const declared = site.declared?.[0] || undefined;
+  // Older code writes a flexible array member with a length of 0.
+  const room = type.count || (await declaredRoom(declared, planner));
+  const text = statedExtent(site) ?? room?.toString() ?? declared;
+  if (text !== undefined) return { text, room, canGrow: !type.count, counter: site.partner };
+  return site.partner === undefined ? undefined : { text: site.partner, isInferred: true };
+}
+
+function planText(
+  element: Type,
+  extent: Extent | undefined,
+  site: Site,
+  domain: Domain & { kind: 'text' },
+): TextPart | ArrayPart {
+  const { alphabet, text, input } = domain;
+  const described = { place: `${site.place}[${extent?.text ?? guessedLength}]`, domain: text, input };
+  if (!extent)
+    return { kind: 'text', ...described, alphabet, capacity: guessedLength, size: guessedLength + 1, isGuess: true };
+  // Whether the length is constant shows only once every input is known, so this starts out as an array.
+  const signed = element.kind === 'int' && element.signed;
+  const values = alphabet.map((code) => (signed ? BigInt.asIntN(8, BigInt(code)) : BigInt(code)));
+  const character: ScalarPart = {
+    kind: 'scalar',
+    ...described,
+    shape: { kind: 'int', bytes: 1, signed, domain: { kind: 'choice', values } },
+    size: 1,
+    typeName: element.name,
+  };
+  return { kind: 'array', ...described, element: character, stride: 1, extent, capacity: 0, isText: true };
+}
+
+function unknownLength(element: Type, site: Site, domain: Domain): Error {
+  const { place } = site;
+  const stated = domain.input ? domain.text : undefined;
+  const options = [
+    `${asOption(`${place}[${guessedLength}]`, stated ?? 'any')} for that many elements, or with the name of the input that counts them`,
+  ];
+  if (element.isPlainChar && !stated) options.push(`${asOption(`${place}[${guessedLength}]`, 'text')} for a string`);
+  if (!element.isConst && !stated)
+    options.push(`${asOption(`${place}[${guessedLength}]`, 'out')} for storage that the routine only writes`);
+  if (site.enclosing.at(-2)?.kind === 'pointer') {
+    if (!isCharacter(element))
+      options.push(`${asOption(`*${place}`, stated ?? (element.isConst ? 'any' : 'out'))} for a single one`);
+    options.push(`${asOption(place, 'NULL')}, or ${asOption(place, 'setup')} to assign it in --setup`);
+  }
+  return refusal(inputOf(site), `Nothing says how many elements ${place} has. Add one of:\n  ${options.join('\n  ')}`);
+}
+
+/** Plans a real array, or what a pointer points at. Capacities are filled in once all inputs are known. */
+export async function planArray(type: TypeOf<'array'>, site: Site, planner: Planner): Promise<Part> {
+  const { element } = type;
+  const target = site.wishes.find(({ steps }) => steps[0].kind === 'target');
+  if (target)
+    throw refusal(target.domain.input, `${site.place} is an array. Write ${site.place}[1] for its first element.`);
+  const domain = elementDomain(site);
+  const extent = await extentOf(type, site, planner);
+  const isLeaf = site.wishes.every(({ steps }) => steps.length === 1 && steps[0].kind === 'elements');
+  if (domain.kind === 'text' && isCharacter(element) && isLeaf) return planText(element, extent, site, domain);
+  if (!extent) throw unknownLength(element, site, domain);
+
+  const place = `${site.place}[${extent.text}]`;
+  const inner: Site = {
+    place,
+    wishes: stepInside(site.wishes),
+    domain: site.domain,
+    isNamed: site.isNamed,
+    enclosing: site.enclosing,
+  };
+  const part = await planner.plan(element, inner);
+  const order = domain.kind === 'values' && part.kind === 'scalar' ? domain.order : undefined;
+  return {
+    kind: 'array',
+    place,
+    domain: domain.text,
+    input: inputOf(site),
+    element: part,
+    stride: element.size,
+    extent,
+    capacity: 0,
+    order,
+  };
+}

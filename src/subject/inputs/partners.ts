@@ -1,0 +1,122 @@
+/**
+ * Finds the integer that evidently says how long a pointer's array is, among its sibling parameters or fields. A wrong
+ * tie searches the wrong inputs, so the evidence has to be in the names as well as in the positions.
+ */
+import type { Type } from '../code/types.js';
+
+export interface Sibling {
+  name: string;
+  type: Type;
+  /** The extents in a parameter's declaration. */
+  declared?: string[];
+}
+
+const lengthWord = /^(len|length|n|num|nb|nr|count|cnt|size|sz|siz|nbytes|nmemb|nelem|nitems|argc)$/;
+/** Words that say nothing about which array is meant. */
+const fillerWord =
+  /^(bytes?|octets|words|elements?|elems?|items?|entries|samples|values|points|block|buf|buffer|data|array|number|of|in|total)$/;
+/** Hungarian notation. */
+const prefixWord = /^(p|ptr|x|u|ux|us|ul|uc|pc|pv|px|puc|pus|pul|[ui]\d+|m|the)$/;
+const collectionWord =
+  /^(a|b|v|arr|array|vec|table|buf|buffer|data|in|src)$|^(?!.*(stats|params|opts|options|settings|flags|args|regs|ops|fs|os|res|pos)$).+[^sui]s$/;
+
+function wordsOf(name: string): string[] {
+  const spaced = name
+    .replace(/([a-z\d])([A-Z])/g, '$1_$2')
+    .toLowerCase()
+    .replace(/(?<=[a-z]{2})(length|len|size)$/, '_$1');
+  const words = spaced.split('_').filter((word) => word !== '');
+  return words.length > 1 ? words.filter((word) => !prefixWord.test(word)) : words;
+}
+
+function elementOf({ type }: Sibling): Type | undefined {
+  if (type.kind === 'array') return type.element;
+  const target = type.kind === 'pointer' && !type.isReference ? type.target() : undefined;
+  return target?.kind === 'function' || target?.kind === 'opaque' ? undefined : target;
+}
+
+function isCounter(sibling: Sibling | undefined): sibling is Sibling {
+  const type = sibling?.type;
+  return type?.kind === 'int' && !type.boolean && !type.enumerators && !type.isPlainChar;
+}
+
+/** `key_len`, `numKeys`, `nkeys` or `klen` for `key`. */
+function isNamedFor(counter: Sibling, array: Sibling): boolean {
+  const stem = (words: string[]) => words.join('').replace(/(buffer|buf|data|s)$/, (end, _, at) => (at > 0 ? '' : end));
+  const words = wordsOf(counter.name);
+  const rest = words.filter((word) => !lengthWord.test(word));
+  const wanted = stem(wordsOf(array.name));
+  if (rest.length < words.length) return rest.length > 0 && stem(rest) === wanted;
+  return [`n${wanted}`, `${wanted}len`, `${wanted[0]}len`].includes(stem(words));
+}
+
+/** `n`, `len`, `blockSize` or `num_bytes`, but not `num_rounds` or `max_size`. */
+function isPlainLength(sibling: Sibling | undefined): boolean {
+  if (!isCounter(sibling)) return false;
+  const words = wordsOf(sibling.name);
+  const counts = words.some((word) => lengthWord.test(word) || word === 'bytes');
+  return counts && words.every((word) => lengthWord.test(word) || fillerWord.test(word));
+}
+
+function hasOwnLength({ type, declared }: Sibling): boolean {
+  return type.kind === 'array' ? Boolean(type.count) : Boolean(declared?.[0]);
+}
+
+/** A pointer to a struct is one object, unless its declaration or name says otherwise. */
+function canBeArray(sibling: Sibling): boolean {
+  const element = elementOf(sibling);
+  if (element?.kind !== 'struct' && element?.kind !== 'union') return element !== undefined;
+  const hasBrackets = sibling.type.kind === 'array' || Boolean(sibling.declared?.length);
+  return hasBrackets || collectionWord.test(wordsOf(sibling.name).at(-1) ?? '');
+}
+
+/** `(a, b, n)`: the length after a run of arrays whose elements are of one size. */
+function lengthAfter(siblings: Sibling[], index: number): Sibling | undefined {
+  const sizeOf = (sibling: Sibling) => elementOf(sibling)?.size || 1;
+  let next = index + 1;
+  while (next < siblings.length && canBeArray(siblings[next]) && sizeOf(siblings[next]) === sizeOf(siblings[index]))
+    next++;
+  const counter = siblings[next];
+  if (!isCounter(counter)) return undefined;
+  // With `(base, count, size)` neither is the length.
+  if (isPlainLength(counter) && isPlainLength(siblings[next + 1])) return undefined;
+  const endsInLength =
+    next === index + 1 && !hasOwnLength(siblings[index]) && /^(len|length)$/.test(wordsOf(counter.name).at(-1) ?? '');
+  return isPlainLength(counter) || endsInLength ? counter : undefined;
+}
+
+/** `(n, a, b)`: the length before a run of arrays, unless it is the length of one before it. */
+function lengthBefore(siblings: Sibling[], index: number): Sibling | undefined {
+  let previous = index - 1;
+  while (
+    previous >= 0 &&
+    canBeArray(siblings[previous]) &&
+    elementOf(siblings[previous])?.size === elementOf(siblings[index])?.size
+  )
+    previous--;
+  const earlier = siblings[previous - 1];
+  const isTaken = earlier !== undefined && ((canBeArray(earlier) && !hasOwnLength(earlier)) || isPlainLength(earlier));
+  return isPlainLength(siblings[previous]) && !isTaken ? siblings[previous] : undefined;
+}
+
+/** The name of the sibling that counts the elements of `siblings[index]`, if one evidently does. */
+export function partnerOf(siblings: Sibling[], index: number): string | undefined {
+  const array = siblings[index];
+  const element = elementOf(array);
+  if (!element) return undefined;
+  const named = siblings.filter((sibling) => isCounter(sibling) && isNamedFor(sibling, array));
+  if (named.length > 0) return named.length === 1 ? named[0].name : undefined;
+  if (!canBeArray(array)) return undefined;
+
+  const counter = lengthAfter(siblings, index) ?? lengthBefore(siblings, index);
+  if (!counter || siblings.some((other) => elementOf(other) && isNamedFor(counter, other))) return undefined;
+  // Beside `char name[16]`, a size is more often that of the thing named.
+  if (hasOwnLength(array) && element.isPlainChar && /^(size|sz)$/.test(counter.name)) return undefined;
+  // In `(char *dst, const char *src, size_t size)` the size is the destination's, and the source is a string.
+  const isWritable = (other: Sibling) => elementOf(other)?.isPlainChar && !elementOf(other)?.isConst;
+  const isSource =
+    element.isPlainChar &&
+    element.isConst &&
+    [siblings[index - 1], siblings[index + 1]].some((other) => other && isWritable(other));
+  return isSource ? undefined : counter.name;
+}

@@ -1,0 +1,74 @@
+import type { Bits, Type } from '../code/types.js';
+import type { InputDescription } from '../description.js';
+import type { Part } from '../parts.js';
+import type { Domain } from './domain.js';
+import type { Step } from './place.js';
+import type { Program } from './program.js';
+import { refusal } from './refusal.js';
+
+/** An `--input` on its way down a type: the steps that remain, and the domain at their end. */
+export interface Wish {
+  steps: Step[];
+  domain: Domain;
+}
+
+/** One object, with everything that has been said about it and its contents. */
+export interface Site {
+  place: string;
+  /** What goes before a field's name, when that is not `place.`. */
+  fieldPrefix?: string;
+  wishes: Wish[];
+  domain: Domain;
+  /** Whether `domain` was given for this object, or for a pointer to it or an array of it. */
+  isNamed?: boolean;
+  /** The extents in a parameter's declaration. */
+  declared?: string[];
+  partner?: string;
+  bits?: Bits;
+  /** The types around it, outermost first. */
+  enclosing: Type[];
+}
+
+/** What the planning of each kind of type needs from the rest. */
+export interface Planner {
+  program: Program;
+  /** The names of the parameters and new variables. */
+  locals: string[];
+  plan(type: Type, site: Site): Promise<Part>;
+}
+
+export function inputOf(site: Site): InputDescription | undefined {
+  return site.domain.input ?? site.wishes[0]?.domain.input;
+}
+
+/** Takes the domain of the wish that ends here, if one does. */
+export function arrive(site: Site): Site {
+  const own = site.wishes.filter(({ steps }) => steps.length === 0);
+  if (own.length > 1) throw refusal(own[1].domain.input, `${site.place} is described twice. Keep one description.`);
+  if (own.length === 0) return site;
+  return { ...site, domain: own[0].domain, isNamed: true, wishes: site.wishes.filter((wish) => wish !== own[0]) };
+}
+
+/** Steps through a pointer or into an array. A field step passes on unchanged, so `jobs.id` means `jobs[].id`. */
+export function stepInside(wishes: Wish[]): Wish[] {
+  return wishes.map((wish) => (wish.steps[0]?.kind === 'field' ? wish : { ...wish, steps: wish.steps.slice(1) }));
+}
+
+/** The one extent that the wishes give in brackets. */
+export function statedExtent({ wishes, place }: Pick<Site, 'wishes' | 'place'>): string | undefined {
+  const stated = wishes.flatMap(({ steps: [step], domain }) =>
+    step?.kind === 'elements' && step.extent !== '' ? { extent: step.extent, domain } : [],
+  );
+  const other = stated.find(({ extent }) => extent.replace(/\s/g, '') !== stated[0].extent.replace(/\s/g, ''));
+  if (!other) return stated[0]?.extent;
+  throw refusal(
+    other.domain.input,
+    `${place} has both ${stated[0].extent} and ${other.extent} elements. Brackets hold the number of elements, not an index.`,
+  );
+}
+
+/** The alignment asked of the storage at this site. */
+export function statedAlignment({ wishes, domain, isNamed }: Pick<Site, 'wishes' | 'domain' | 'isNamed'>): number {
+  const own = wishes.filter(({ steps }) => steps.every(({ kind }) => kind !== 'field')).map((wish) => wish.domain);
+  return Math.max(1, ...[...own, ...(isNamed ? [domain] : [])].map(({ alignment }) => alignment ?? 1));
+}
