@@ -1,10 +1,8 @@
 import { relative } from 'node:path';
 import { join } from 'shlex';
 import type { RoutineResult } from '../result/schema.js';
-// @ts-expect-error: not yet written
 import { describeInputs } from '../subject/describe.js';
 import type { InputDescription } from '../subject/description.js';
-// @ts-expect-error: not yet written
 import { readSubject } from '../subject/read.js';
 import type { TaskContext } from './context.js';
 import type { Routine } from './options.js';

@@ -133,13 +133,13 @@ export class Scatter {
 
   #count({ count, capacity }: ArrayPart, scopes: Scope[]): string {
     if (!count) return String(capacity);
-    const valueOf = (piece: Count[number]): string => {
+    const spell = (piece: Count[number]): string => {
       if (typeof piece === 'string') return piece;
       const field = fieldIn(scopes, piece);
       if (!field) throw new Error(`No input ${piece.join('.')} is in scope.`);
       return `(long long)${load(field.shape, field.at)}`;
     };
-    return `longpole_clamp(${count.map(valueOf).join('')}, ${capacity})`;
+    return `longpole_clamp(${count.map(spell).join('')}, ${capacity})`;
   }
 
   #array(part: ArrayPart, to: string, from: string, scopes: Scope[]): string[] {

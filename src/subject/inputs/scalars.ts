@@ -9,7 +9,7 @@ type Scalar = TypeOf<'int' | 'float'>;
 
 const largestFloat = 3.4028234663852886e38;
 
-async function valueOf(text: string, type: Scalar, domain: Domain, program: Program): Promise<Value> {
+async function numberOf(text: string, type: Scalar, domain: Domain, program: Program): Promise<Value> {
   const enumerators = (type.kind === 'int' && type.enumerators) || [];
   const named = enumerators.find(({ name }) => name === text);
   const known = named ?? (await program.constant(text));
@@ -20,7 +20,7 @@ async function valueOf(text: string, type: Scalar, domain: Domain, program: Prog
 
 async function valuesOf(terms: Term[], type: Scalar, domain: Domain, program: Program): Promise<Value[][]> {
   const values = await Promise.all(
-    terms.map((ends) => Promise.all(ends.map((end) => valueOf(end, type, domain, program)))),
+    terms.map((ends) => Promise.all(ends.map((end) => numberOf(end, type, domain, program)))),
   );
   const backwards = values.findIndex((ends) => ends.length === 2 && !(ends[0] <= ends[1]));
   if (backwards < 0) return values;
@@ -119,8 +119,6 @@ export async function scalarShape(
 
 export function boundsOf({ domain }: IntShape): { low: bigint; high: bigint } {
   if (domain.kind === 'range') return domain;
-  return {
-    low: domain.values.reduce((a, b) => (b < a ? b : a)),
-    high: domain.values.reduce((a, b) => (b > a ? b : a)),
-  };
+  const sorted = domain.values.toSorted((a, b) => Number(a - b));
+  return { low: sorted[0], high: sorted[sorted.length - 1] };
 }
