@@ -27,7 +27,7 @@ export function read(files, { inputs = {}, sources = undefined, cwd = folderWith
     cwd,
     cflags: [],
     sources: (sources ?? names).map((name) => join(cwd, name)),
-    inputs: Object.entries(inputs).map(([place, domain]) => ({ place, domain })),
+    inputs: Array.isArray(inputs) ? inputs : Object.entries(inputs).map(([place, domain]) => ({ place, domain })),
     ...rest,
   };
   return readSubject(description, join(cwd, '.longpole'));

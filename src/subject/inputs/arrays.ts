@@ -77,8 +77,8 @@ export async function planArray(type: TypeOf<'array'>, site: Site, planner: Plan
   const target = site.wishes.find(({ steps }) => steps[0].kind === 'target');
   if (target)
     throw refusal(target.domain.input, `${site.place} is an array. Write ${site.place}[1] for its first element.`);
-  const domain = elementDomain(site);
   const extent = await extentOf(type, site, planner);
+  const domain = elementDomain(site);
   const isLeaf = site.wishes.every(({ steps }) => steps.length === 1 && steps[0].kind === 'elements');
   if (domain.kind === 'text' && isCharacter(element) && isLeaf) return planText(element, extent, site, domain);
   if (!extent) throw unknownLength(element, site, domain);

@@ -60,10 +60,12 @@ export function statedExtent({ wishes, place }: Pick<Site, 'wishes' | 'place'>):
     step?.kind === 'elements' && step.extent !== '' ? { extent: step.extent, domain } : [],
   );
   const other = stated.find(({ extent }) => extent.replace(/\s/g, '') !== stated[0].extent.replace(/\s/g, ''));
+  const notAnIndex = 'Brackets hold the number of elements, not an index; --setup can assign one element.';
+  if (stated[0]?.extent === '0') throw refusal(stated[0].domain.input, `${place} would be empty. ${notAnIndex}`);
   if (!other) return stated[0]?.extent;
   throw refusal(
     other.domain.input,
-    `${place} has both ${stated[0].extent} and ${other.extent} elements. Brackets hold the number of elements, not an index.`,
+    `${place} has both ${stated[0].extent} and ${other.extent} elements. ${notAnIndex}`,
   );
 }
 
