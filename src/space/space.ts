@@ -14,11 +14,14 @@ export class Space {
   readonly columns: readonly Column[];
   readonly sequences: readonly Sequence[];
   readonly flattened: readonly Column[];
+  /** How many values the largest input has. */
+  readonly valueCount: number;
   private counted: number | undefined;
 
   constructor(readonly shape: InputShape) {
     this.stride = strideOf(shape);
     ({ columns: this.columns, sequences: this.sequences, flattened: this.flattened } = columnsOf(shape));
+    this.valueCount = this.columns.reduce((sum, { sequence }) => sum + sequence.capacity, 0);
   }
 
   /** The number of distinct inputs, or `Infinity` when they are too many to count. */

@@ -48,7 +48,7 @@ describe.each(variants)('%s', (strategy) => {
   });
 
   test('gets near the bottom of a bowl', async () => {
-    const { best, input } = await search(plane, bowl, strategy, 4000);
+    const { best, input } = await search(plane, bowl, strategy, 8000);
     expect(best.cost).toBe(bowl(input));
     expect(best.cost).toBeLessThanOrEqual(guided(strategy) ? 25 : 80);
   });

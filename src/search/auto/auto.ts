@@ -13,6 +13,7 @@ import {
 import { Adversary } from './adversary.js';
 import { Champion, Explorer, Forager } from './climbing.js';
 import { Enumerator, Scatter } from './drawing.js';
+import { Grower } from './grower.js';
 import { Locator } from './operands.js';
 import { Repairer } from './repairer.js';
 import { Schedule } from './schedule.js';
@@ -62,6 +63,7 @@ class Auto implements Strategy {
     }
     schedule.add(this.champion, noisy ? 8 : 4);
     schedule.add(new Forager(workshop), 2);
+    schedule.add(new Grower(workshop), noisy ? 0.5 : 2);
     schedule.add(this.scatter, noisy ? 2 : 0.5);
     schedule.add(new Explorer(workshop), noisy ? 1 : 4);
     if (!noisy) {

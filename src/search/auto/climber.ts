@@ -1,14 +1,12 @@
 import { copyBytes } from '../../space/bytes.js';
 import type { Results } from '../strategy.js';
 import type { Bandit } from './bandit.js';
-import type { Workshop } from './workshop.js';
+import type { MoveSource, Workshop } from './workshop.js';
 
-/** How often a move is drawn again when it gives an input that was already tried. */
-const REDRAWS = 4;
 const MERGED = 255;
 
 /** Hill climbing by broods of children. It accepts ties, and tries the gains of a brood together in the next. */
-export class Climber {
+export class Climber implements MoveSource {
   readonly parent: Uint8Array;
   score = Infinity;
   /** Children since it started, and since its last gain. */
@@ -38,28 +36,26 @@ export class Climber {
     this.hasMerged = false;
   }
 
+  choose(): number {
+    return this.repertoire.length > 0 ? this.workshop.random.pick(this.repertoire) : this.bandit.choose();
+  }
+
   /**
    * Writes a brood from candidate number `first` on. Broods are small while gains are frequent, since each brood is only
    * one step; `least` is the size that makes a batch worth its overhead.
    */
   breed(records: Uint8Array, first: number, least: number, most: number): number {
-    const { workshop, parent, repertoire, bandit } = this;
-    const { stride, random } = workshop;
+    const { workshop } = this;
+    const { stride } = workshop;
     const count = Math.min(most, Math.max(least, this.idle >> 2));
-    if (this.moves.length < count) this.moves = new Uint8Array(2 * count);
-    const { moves } = this;
-    let child = 0;
+    if (this.moves.length < first + count) this.moves = new Uint8Array(2 * (first + count));
     if (this.hasMerged) {
       copyBytes(records, first * stride, this.merged, 0, stride);
       workshop.context.space.repair(records, first * stride);
-      moves[child++] = MERGED;
+      this.moves[first] = MERGED;
     }
-    for (let redraws = 0; child < count; ) {
-      const move = repertoire.length > 0 ? random.pick(repertoire) : bandit.choose();
-      if (!workshop.breed(parent, move, records, (first + child) * stride) && redraws++ < REDRAWS) continue;
-      moves[child++] = move;
-      redraws = 0;
-    }
+    const next = this.hasMerged ? first + 1 : first;
+    if (next < first + count) workshop.breedMany(this.parent, this, records, this.moves, next, first + count);
     this.first = first;
     this.count = count;
     return count;
@@ -77,7 +73,7 @@ export class Climber {
     for (let i = first; i < end; i++) {
       const gained = scores[i] < score;
       if (gained) gains++;
-      if (learning && moves[i - first] !== MERGED) bandit.record(moves[i - first], gained);
+      if (learning && moves[i] !== MERGED) bandit.record(moves[i], gained);
       if (scores[i] < bestScore || (ties && scores[i] === bestScore)) {
         best = i;
         bestScore = scores[i];

@@ -94,8 +94,6 @@ export class Explorer implements Tactic {
   }
 }
 
-const CHILDREN_PER_ENTRY = 16;
-
 /** Mutates the archive's entries, which reaches code that the best input never runs. */
 export class Forager implements Tactic {
   private readonly bandit: Bandit;
@@ -111,16 +109,20 @@ export class Forager implements Tactic {
 
   ask(records: Uint8Array, limit: number): number {
     const { workshop, bandit } = this;
-    const { archive, random, stride, context } = workshop;
+    const { archive, random, context } = workshop;
     const count = Math.min(limit, 4 + Math.floor(context.evaluations / 16));
     if (this.moves.length < count) this.moves = new Uint8Array(2 * count);
-    for (let child = 0; child < count; ) {
-      const parent = archive.pick(random).record;
+    const brood = workshop.thrifty ? 16 : 64;
+    for (let first = 0; first < count; first += brood) {
       chooseDonor(workshop);
-      for (let i = 0; i < CHILDREN_PER_ENTRY && child < count; i++) {
-        this.moves[child] = bandit.choose();
-        if (workshop.breed(parent, this.moves[child], records, child * stride) || i === 0) child++;
-      }
+      workshop.breedMany(
+        archive.pick(random).record,
+        bandit,
+        records,
+        this.moves,
+        first,
+        Math.min(count, first + brood),
+      );
     }
     return count;
   }

@@ -1,5 +1,6 @@
 import { copyBytes, readWord } from '../../space/bytes.js';
 import { Mutator } from '../../space/moves/mutator.js';
+import { repeatBytes } from '../../space/moves/ranges.js';
 import type { Random } from '../../space/random.js';
 import type { SearchContext, Strategy } from '../strategy.js';
 import { Archive } from './archive.js';
@@ -15,6 +16,13 @@ export const FEW_EVALUATIONS = 20_000;
 
 const REMEMBERED = 1 << 16;
 const MOST_STACKED = 8;
+/** How often a move is drawn again when it gives an input that was already tried. */
+const REDRAWS = 4;
+const RUN = 8;
+
+export interface MoveSource {
+  choose(): number;
+}
 
 /** What the tactics share: the moves, the archive, and a memory of the inputs already tried. */
 export class Workshop {
@@ -22,7 +30,6 @@ export class Workshop {
   readonly archive: Archive;
   readonly random: Random;
   readonly stride: number;
-  /** How many values the largest input has. */
   readonly valueCount: number;
   /** The mutator's moves, then `sweep`, then a stack of several. */
   readonly moveCount: number;
@@ -39,17 +46,46 @@ export class Workshop {
     this.archive = new Archive(space.stride, featureCount);
     this.random = random;
     this.stride = space.stride;
-    this.valueCount = space.columns.reduce((sum, { sequence }) => sum + sequence.capacity, 0);
+    this.valueCount = space.valueCount;
     this.sweep = this.mutator.moves.length;
     this.moveCount = this.sweep + 2;
+  }
+
+  /** Writes children of `parent` as the candidates from `first` up to `end`, and notes in `moves` how each was made. */
+  breedMany(
+    parent: Uint8Array,
+    source: MoveSource,
+    records: Uint8Array,
+    moves: Uint8Array,
+    first: number,
+    end: number,
+  ): void {
+    const { stride } = this;
+    if (this.thrifty) {
+      for (let child = first; child < end; child++) {
+        let redraws = 0;
+        do moves[child] = source.choose();
+        while (!this.breed(parent, moves[child], records, child * stride) && redraws++ < REDRAWS);
+      }
+      return;
+    }
+    // The routine is as quick as a move. Copying in bulk, and making each move several times in a row so that the
+    // processor can predict it, nearly halves the time per candidate.
+    copyBytes(records, first * stride, parent, 0, stride);
+    repeatBytes(records, first * stride, stride, (end - first) * stride);
+    for (let child = first; child < end; ) {
+      const move = source.choose();
+      for (const stop = Math.min(end, child + RUN); child < stop; child++) {
+        moves[child] = move;
+        this.change(move, records, child * stride);
+      }
+    }
   }
 
   /** Writes `parent`, changed by `move`, at `base`. False when that input is known to have been tried. */
   breed(parent: Uint8Array, move: number, records: Uint8Array, base: number): boolean {
     copyBytes(records, base, parent, 0, this.stride);
-    if (move < this.sweep) this.mutator.apply(move, records, base);
-    else if (move === this.sweep) this.sweepOn(records, base);
-    else for (let left = this.random.scale(MOST_STACKED - 1); left >= 0; left--) this.mutator.mutate(records, base);
+    this.change(move, records, base);
     return this.isNew(records, base);
   }
 
@@ -65,6 +101,12 @@ export class Workshop {
     if (this.tried[slot] === hash) return false;
     this.tried[slot] = hash;
     return true;
+  }
+
+  private change(move: number, records: Uint8Array, base: number): void {
+    if (move < this.sweep) this.mutator.apply(move, records, base);
+    else if (move === this.sweep) this.sweepOn(records, base);
+    else for (let left = this.random.scale(MOST_STACKED - 1); left >= 0; left--) this.mutator.mutate(records, base);
   }
 
   /** Sets one value to an end of its domain, taking every value and both ends in turn, which chance is slow to do. */

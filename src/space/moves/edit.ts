@@ -96,14 +96,16 @@ export class Edit {
 
   /** Chooses a value to work from, other than the one at `not` where it can, and says where it is. */
   other(not: number): number {
-    const { count, random } = this;
+    const { count, random, others } = this;
     this.otherScalar = this.scalar;
     if (count > 1 && (this.space.columns.length === 1 || random.below(4) > 0)) {
       const distance = random.bits() < 0 ? random.scale(count - 1) * random.sign() : 1 + random.below(count - 1);
       return this.at((this.from + distance + count) % count);
     }
     for (let tries = 0; tries < 6; tries++) {
-      const { scalar, sequence, at } = random.pick(this.others);
+      // Leaving out one ticket of its own saves a lone variable from drawing itself.
+      const drawn = others[random.below(others.length - 1)];
+      const { scalar, sequence, at } = drawn === this.column ? others[others.length - 1] : drawn;
       const size = sequence.count(this.records, this.base);
       const index = size <= 1 ? 0 : this.from < size && random.bits() < 0 ? this.from : random.below(size);
       const place = this.base + at + index * sequence.step;

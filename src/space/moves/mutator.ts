@@ -4,14 +4,25 @@ import type { Space } from '../space.js';
 import type { Dictionary } from './dictionary.js';
 import { Edit, lottery, type Move, type Need } from './edit.js';
 import { copyingMoves, reorderingMoves } from './elements.js';
+import { follow } from './follow.js';
 import { lengthMoves } from './lengths.js';
 import { patterns, rangeMoves } from './ranges.js';
 import { relationMoves, valueMoves } from './values.js';
 
-const allMoves = [...valueMoves, ...relationMoves, ...rangeMoves, ...reorderingMoves, ...copyingMoves, ...lengthMoves];
+const allMoves = [
+  ...valueMoves,
+  ...relationMoves,
+  follow,
+  ...rangeMoves,
+  ...reorderingMoves,
+  ...copyingMoves,
+  ...lengthMoves,
+];
 
 /** How often a move looks for a column that is in use before it gives up. */
 const TRIES = 8;
+
+const grows = ({ needs }: Move): boolean => needs === 'resizable' || needs === 'bytes';
 
 function columnsByNeed(space: Space): Record<Need, Column[]> {
   const varying = [...space.columns, ...space.flattened].filter(({ scalar }) => scalar.count > 1);
@@ -60,25 +71,43 @@ export class Mutator {
 
   /** Applies the move with that index in `moves`. */
   apply(index: number, records: Uint8Array, base: number): void {
-    const { edit, random } = this;
-    let move = this.moves[index];
-    const growing = move.needs === 'resizable' || move.needs === 'bytes';
-    edit.records = records;
+    this.applyOnce(index, records, base);
+    // One relation is seldom all there is between variables, and the input halfway between two is often no better.
+    if (this.moves[index].needs === 'several' && this.random.bits() >>> 30 === 0) this.applyOnce(index, records, base);
+  }
+
+  private applyOnce(index: number, records: Uint8Array, base: number): void {
+    const { edit } = this;
+    const move = this.moves[index];
+    if (edit.records !== records) edit.records = records;
     edit.base = base;
-    for (let tries = 0; ; tries++) {
-      if (tries === TRIES) return;
-      edit.aim(random.pick(this.targets[index]));
-      if (edit.count > 0 || (growing && edit.column.sequence.resizable && edit.column.sequence.inUse(records, base)))
-        break;
+    edit.aim(this.random.pick(this.targets[index]));
+    if (this.unconstrained) move.apply(edit);
+    else if (edit.count > 0 || this.findRoom(index)) this.applyAndRepair(move);
+  }
+
+  /** Aims at a column that has elements in use, or that the move can give some. */
+  private findRoom(index: number): boolean {
+    const { edit } = this;
+    for (let tries = 0; tries < TRIES; tries++) {
+      const { sequence } = edit.column;
+      if (edit.count > 0) return true;
+      if (grows(this.moves[index]) && sequence.resizable && sequence.inUse(edit.records, edit.base)) return true;
+      edit.aim(this.random.pick(this.targets[index]));
     }
-    const { column } = edit;
+    return false;
+  }
+
+  private applyAndRepair(move: Move): void {
+    const { edit, space } = this;
+    const { column, records, base } = edit;
     const { sequence } = column;
-    if (sequence.order === 'permutation' && !growing && move.needs !== 'elements') move = random.pick(reorderingMoves);
     edit.needsRepair = false;
-    move.apply(edit);
-    if (this.unconstrained) return;
-    if (edit.needsRepair || sequence.nested || sequence.tied.length > 1) this.space.repair(records, base);
-    else if (sequence.order) this.space.restoreOrder(column, records, base);
+    // Repair would undo most changes to a permutation's values.
+    const futile = sequence.order === 'permutation' && !grows(move) && move.needs !== 'elements';
+    (futile ? this.random.pick(reorderingMoves) : move).apply(edit);
+    if (edit.needsRepair || sequence.nested || sequence.tied.length > 1) space.repair(records, base);
+    else if (sequence.order) space.restoreOrder(column, records, base);
   }
 
   /** Writes an input that is usually as long as it can be, with a pattern in each array: a fill, a ramp, a motif. */

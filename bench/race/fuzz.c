@@ -1,0 +1,41 @@
+/* libFuzzer + cost: each new record of ticks lights a feature that was never lit, so libFuzzer keeps that input.
+ * Prints "ticks seconds evaluations" at each record and at the end. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+__attribute__((used, section("__libfuzzer_extra_counters"))) static unsigned char lamps[4096];
+
+static double started;
+static unsigned long record, records, evaluations;
+
+__attribute__((no_sanitize("coverage"))) static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec + time.tv_nsec / 1e9;
+}
+
+__attribute__((no_sanitize("coverage"))) static void report(void) {
+  printf("%lu %f %lu\n", record, now() - started, evaluations);
+}
+
+__attribute__((no_sanitize("coverage"))) int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
+  static const unsigned char hit_classes[8] = {1, 2, 3, 4, 8, 16, 32, 128};
+  unsigned char input[INPUT_BYTES] = {0};
+  memcpy(input, data, size < sizeof input ? size : sizeof input);
+  if (evaluations++ == 0) {
+    started = now();
+    atexit(report);
+  }
+  unsigned long cost = run_routine(input);
+  if (cost <= record) return 0;
+  record = cost;
+  lamps[records / 8 % sizeof lamps] = hit_classes[records % 8];
+  records++;
+  report();
+  if (getenv("OPTIMUM") && record >= strtoul(getenv("OPTIMUM"), NULL, 10)) {
+    fflush(stdout);
+    _Exit(0);
+  }
+  return 0;
+}

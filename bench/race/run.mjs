@@ -1,0 +1,128 @@
+// Races longpole against libFuzzer + cost, one core each, and prints medians. Needs clang with its fuzzer runtime
+// (on Debian: clang, libclang-rt-14-dev).
+//   npm run bench -- [--set race|unseen|rate] [--routines gcd,packet] [--seeds 5] [--seconds 20] [--lanes 2] [--alone]
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import Table from 'cli-table3';
+import { median } from 'simple-statistics';
+import { libFuzzer, longpole } from './racers.mjs';
+import { compile, readRoutine } from './routine.mjs';
+
+/** The most ticks that any input gives. That of wildcard is the best known, and is not proved. */
+const OPTIMA = {
+  sort_bytes: 2016,
+  sort_words: 32640,
+  quicksort: 4285,
+  hash_insert: 2016,
+  gcd: 46,
+  substring: 1808,
+  packet: 2040,
+  tree_insert: 2016,
+  wildcard: 401907,
+};
+const RATE_SECONDS = 4;
+const UNSEEN_SECONDS = 1;
+
+const { values: options } = parseArgs({
+  options: {
+    set: { type: 'string', default: 'race,rate' },
+    routines: { type: 'string' },
+    seeds: { type: 'string', default: '5' },
+    seconds: { type: 'string', default: '20' },
+    lanes: { type: 'string', default: '2' },
+    alone: { type: 'boolean', default: false },
+  },
+});
+const seconds = Number(options.seconds);
+const seeds = Array.from({ length: Number(options.seeds) }, (_, i) => i + 1);
+const folder = mkdtempSync(join(tmpdir(), 'longpole-race-'));
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+function allowedCpus() {
+  const [, list] = /Cpus_allowed_list:\s*(\S+)/.exec(readFileSync('/proc/self/status', 'utf8'));
+  return list.split(',').flatMap((range) => {
+    const [first, last = first] = range.split('-').map(Number);
+    return Array.from({ length: last - first + 1 }, (_, i) => first + i);
+  });
+}
+
+/** Each racer's results on one routine, one for each seed. Runs share the lanes, one run to a CPU. */
+async function race(file, ours, theirs) {
+  const routine = readRoutine(file);
+  const scorer = await compile(routine, 'score.c', 'cc', [], folder);
+  const fuzzer = options.alone ? undefined : await compile(routine, 'fuzz.c', 'clang', ['-fsanitize=fuzzer'], folder);
+  const results = { ours: [], theirs: [] };
+  const runs = seeds.flatMap((seed) => [
+    ...(fuzzer ? [{ racer: libFuzzer, into: results.theirs, seed, ...theirs }] : []),
+    { racer: longpole, into: results.ours, seed, ...ours },
+  ]);
+  const lane = async (cpu) => {
+    for (let next = runs.shift(); next; next = runs.shift()) {
+      next.into.push(await next.racer({ routine, scorer, fuzzer, folder }, { ...next, cpu }));
+    }
+  };
+  process.stderr.write(`${routine.name}\n`);
+  await Promise.all(allowedCpus().slice(0, Number(options.lanes)).map(lane));
+  return results;
+}
+
+const middle = (results, pick) => (results.length > 0 ? median(results.map(pick)) : Number.NaN);
+const whole = (value) => (Number.isNaN(value) ? '' : Math.round(value).toLocaleString('en'));
+const time = (value) => (value < Infinity ? `${value.toPrecision(2)} s` : '');
+const chosen = (names) => names.filter((name) => options.routines?.split(',').includes(name) ?? true);
+
+function againstOptimum(results, optimum) {
+  if (results.length === 0) return ['', '', ''];
+  return [
+    `${((100 * middle(results, ({ ticks }) => ticks)) / optimum).toFixed(1)}%`,
+    time(middle(results, ({ ticks, foundAfter }) => (ticks >= optimum ? foundAfter : Infinity))),
+    `${results.filter(({ ticks }) => ticks >= optimum).length}/${results.length}`,
+  ];
+}
+
+const sets = {
+  race: {
+    title: `Share of the optimum within ${seconds} s, the time to reach it, and the seeds that did`,
+    head: ['Routine', 'longpole', 'time', 'seeds', 'libFuzzer + cost', 'time', 'seeds'],
+    names: Object.keys(OPTIMA),
+    async row(name) {
+      const limits = { seconds, optimum: OPTIMA[name] };
+      const { ours, theirs } = await race(here(`routines/${name}.c`), limits, limits);
+      return [...againstOptimum(ours, limits.optimum), ...againstOptimum(theirs, limits.optimum)];
+    },
+  },
+  rate: {
+    title: `Evaluations a second, over ${RATE_SECONDS} s`,
+    head: ['Routine', 'longpole', 'libFuzzer + cost', 'ratio'],
+    names: ['sort_bytes', 'gcd'],
+    async row(name) {
+      const results = await race(here(`routines/${name}.c`), { seconds: RATE_SECONDS }, { seconds: RATE_SECONDS });
+      const [ours, theirs] = [results.ours, results.theirs].map((side) => middle(side, ({ rate }) => rate));
+      return [whole(ours), whole(theirs), options.alone ? '' : (ours / theirs).toFixed(2)];
+    },
+  },
+  unseen: {
+    title: 'Ticks on routines that were written after tuning',
+    head: ['Routine', `longpole, ${UNSEEN_SECONDS} s`, 'lowest seed', `libFuzzer + cost, ${seconds} s`, 'ratio'],
+    names: readdirSync(here('unseen')).map((file) => file.replace(/\.c$/, '')),
+    async row(name) {
+      const results = await race(here(`unseen/${name}.c`), { seconds: UNSEEN_SECONDS }, { seconds });
+      const [ours, theirs] = [results.ours, results.theirs].map((side) => middle(side, ({ ticks }) => ticks));
+      const lowest = Math.min(...results.ours.map(({ ticks }) => ticks));
+      return [whole(ours), whole(lowest), whole(theirs), options.alone ? '' : (ours / theirs).toFixed(2)];
+    },
+  },
+};
+
+try {
+  for (const { title, head, names, row } of options.set.split(',').map((name) => sets[name])) {
+    const table = new Table({ head, style: { head: [], border: [], compact: true } });
+    for (const name of chosen(names)) table.push([name, ...(await row(name))]);
+    if (table.length > 0) console.log(`${title} (medians of ${seeds.length} seeds)\n${table}`);
+  }
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}
