@@ -1,12 +1,11 @@
 import { xoroshiro128plus } from 'pure-rand/generator/xoroshiro128plus';
-import { WORD } from './bytes.js';
 
 /** The one source of chance in a search: the same seed gives the same run. */
 export class Random {
   private readonly generator;
 
   constructor(seed: number) {
-    this.generator = xoroshiro128plus((seed | 0) ^ Math.imul(Math.floor(seed / WORD), 0x9e3779b9));
+    this.generator = xoroshiro128plus((seed | 0) ^ Math.imul(Math.floor(seed / 2 ** 32), 0x9e3779b9));
     // Neighbouring seeds start in neighbouring states, and give alike numbers until those have been stirred.
     for (let i = 0; i < 32; i++) this.generator.next();
   }
@@ -16,9 +15,9 @@ export class Random {
     return this.generator.next();
   }
 
-  /** In [0, 1), with 32 random bits. */
+  /** In [0, 1), with 31 random bits. */
   fraction(): number {
-    return (this.bits() >>> 0) / WORD;
+    return (this.bits() >>> 1) * 2 ** -31;
   }
 
   /** In [0, 1), with 53 random bits. */
@@ -28,7 +27,7 @@ export class Random {
 
   /** A whole number from 0 to `limit - 1`, for limits below 2^31. */
   below(limit: number): number {
-    return (this.fraction() * limit) | 0;
+    return ((this.generator.next() >>> 1) * 2 ** -31 * limit) | 0;
   }
 
   chance(probability: number): boolean {

@@ -138,14 +138,15 @@ export class Scalar {
   }
 
   uniform(record: Uint8Array, at: number, random: Random): void {
-    if (this.choices) this.putChoice(record, at, random.below(this.count));
-    else if (this.float) this.uniformFloat(record, at, random);
-    else if (!this.wide) {
-      const fraction = this.whole || this.bytes < 4 ? random.fraction() : random.fineFraction();
-      this.put(record, at, this.low + Math.floor(fraction * this.count));
-    } else if (this.whole) {
+    if (this.whole && this.wide) {
       writeWord(record, at, random.bits());
       writeWord(record, at + 4, random.bits());
+    } else if (this.whole) this.put(record, at, random.bits());
+    else if (this.choices) this.putChoice(record, at, random.below(this.count));
+    else if (this.float) this.uniformFloat(record, at, random);
+    else if (!this.wide) {
+      const share = this.count < 2 ** 20 ? random.fraction() : random.fineFraction();
+      this.put(record, at, this.low + Math.floor(share * this.count));
     } else {
       const coarse = Math.floor(random.fineFraction() * this.count);
       this.setWide(record, at, this.exact[0].upper, this.exact[0].lower, coarse);
