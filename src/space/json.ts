@@ -25,6 +25,8 @@ function floatToJson(shape: FloatShape, value: number): Json {
   return value;
 }
 
+const textToJson = (bytes: Uint8Array): string => Buffer.from(bytes).toString('latin1');
+
 function fieldsToJson(place: Place<RecordShape>, record: Uint8Array, outer: Scopes): JsonObject {
   const { offsets } = knownLayout(place.shape);
   const scopes = [place, ...outer];
@@ -43,10 +45,11 @@ function partToJson({ shape, at }: Place, record: Uint8Array, scopes: Scopes): J
     case 'float':
       return floatToJson(shape, readFloat(record, at, shape.bytes));
     case 'text':
-      return Buffer.from(record.subarray(at, record.indexOf(0, at))).toString('latin1');
+      return textToJson(record.subarray(at, record.indexOf(0, at)));
     case 'array': {
       const tied = shape.length && findLength(scopes, shape.length);
       const length = tied ? Number(readBig(record, tied.at, tied.shape.bytes, false)) : shape.capacity;
+      if (shape.isText) return textToJson(record.subarray(at, at + length));
       const { size } = knownLayout(shape.element);
       return Array.from({ length }, (_, i) => partToJson({ shape: shape.element, at: at + i * size }, record, scopes));
     }

@@ -41,6 +41,8 @@ export interface ArrayShape {
   length?: string[];
   /** `sorted` never decreases; `permutation` holds each of 0 to length - 1 once. Scalar elements only. */
   order?: 'sorted' | 'permutation';
+  /** Characters with a tied length and no terminator: 1-byte integers that are written as a string in JSON. */
+  isText?: boolean;
 }
 
 export interface Field {

@@ -21,6 +21,7 @@ test.each([
   [float(8, -1, 1), '-0', '-0'],
   [float(8, -Infinity, Infinity), '-inf', '-Infinity'],
   [text(4, 'a\xe9'), 'a\xe9', 'a\xe9'],
+  [array(int(1, true), 2, { isText: true }), [97, -1], 'a\xff'],
   [array(int(1, true), 2), 'a\xff', [97, -1]],
 ])('reads what people write and writes one spelling (%#)', (x, written, saved) => {
   const shape = record({ x });

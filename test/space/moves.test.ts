@@ -44,7 +44,7 @@ test('every move keeps a record canonical and leaves its neighbours alone', () =
 function outcomes(shape, start, name) {
   const mutator = new Mutator(new Space(shape), new Random(1), new Dictionary());
   const move = mutator.moves.findIndex((candidate) => candidate.name === name);
-  return Array.from({ length: 400 }, () => {
+  return Array.from({ length: 4000 }, () => {
     const input = fromJson(shape, start);
     mutator.apply(move, input, 0);
     return toJson(shape, input);
