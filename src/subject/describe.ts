@@ -24,15 +24,19 @@ function linesOf(part: Part): DescribedInput[] {
   return part.isNamed && (part.domain !== 'any' || inner.length === 0) ? [line, ...inner] : inner;
 }
 
-/** Puts a new variable's type in front of the first line that names it. */
+/** Puts a new variable's declaration in front of its lines. */
 function declare(variable: Variable & { role: 'new' }, lines: DescribedInput[]): DescribedInput[] {
-  const type = `${variable.isArgument ? '...' : ''}${variable.spelling}`;
-  const whole = partsOf(variable.part).findLast(
-    (part) => 'place' in part && /^\w+(\[.*\])?$/.test(part.place) && !/\]\.|->/.test(part.place),
-  );
-  const { place, domain } = whole && 'place' in whole ? whole : { place: variable.name, domain: 'any' };
-  const own = lines.find((line) => line.place === place) ?? { place, domain };
-  return [{ ...own, place: `${type} ${place}` }, ...lines.filter((line) => line !== own)];
+  const { name, spelling, isArgument, dimensions, part } = variable;
+  const declared = dimensions === 0 ? part : partsOf(part)[dimensions - 1];
+  const whole = {
+    place: 'place' in declared ? declared.place : name,
+    domain: 'domain' in declared ? declared.domain : 'any',
+  };
+  const own = lines.find(({ place }) => place === whole.place) ?? whole;
+  return [
+    { ...own, place: `${isArgument ? '...' : ''}${spelling} ${own.place}` },
+    ...lines.filter((line) => line !== own),
+  ];
 }
 
 /** Every input with nothing left to guess: as a description, these give the same input space again. */
@@ -48,8 +52,7 @@ export function guessesOf(variables: Variable[]): string[] {
     .flatMap(({ part }) => partsOf(part))
     .flatMap((part) => {
       if ((part.kind !== 'scalar' && part.kind !== 'text') || !part.isGuess) return [];
-      return [asOption(plainPlace(part.place), part.domain), ...((part.kind === 'scalar' && part.partners) || [])].join(
-        ' ',
-      );
+      const partners = part.kind === 'scalar' ? (part.partners ?? []) : [];
+      return [asOption(plainPlace(part.place), part.domain), ...partners].join(' ');
     });
 }

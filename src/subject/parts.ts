@@ -95,6 +95,8 @@ export interface KeptPart extends Described {
   kind: 'kept';
   size: number;
   isNamed: boolean;
+  /** `out`, in storage that does not start as zeros. */
+  needsClearing?: boolean;
 }
 
 /** A pointer with one value, which `expression` gives. */

@@ -20,6 +20,8 @@ export interface Callee {
   /** A C++ member function, whose first parameter stands for `this`. */
   isMethod: boolean;
   returns: 'void' | 'scalar' | 'object';
+  /** How C declares a variable for the result. */
+  resultSpelling: string;
 }
 
 /** A routine as read from the user's description and code: plain data, so it can be cached and sent to workers. */

@@ -176,6 +176,13 @@ describe('storage', () => {
     expect(await printed(code, { inputs }, input)).toBe('1 20 30 50 6 70');
   });
 
+  it('is zeros for whatever is out, pointers and globals included', async () => {
+    const code = c(`int table[3] = {1, 2, 3}; struct { int a, b; } g = {4, 5};
+      const int f(char **words) { return printf("%p %d %d %d", words[1], table[2], g.a, g.b); }`);
+    const inputs = { 'words[2]': 'out', table: 'out', 'g.b': 'out' };
+    expect(await printed(code, { cc: 'clang', inputs }, {})).toBe('(nil) 0 4 0');
+  });
+
   it('passes new variables to a variadic routine', async () => {
     const code = `#include <stdarg.h>\n#include <stdio.h>
       void f(const char *format, ...) { va_list list; va_start(list, format); vprintf(format, list); }`;
@@ -190,8 +197,8 @@ describe('set-up and calls', () => {
     void f(struct ctx *c, const uint8_t *buf, size_t len) { c->total += c->step * buf[len - 1]; printf("%d/%d ", c->total, mode); }`);
 
   it('lets the set-up change parameters, but not named globals and fields', async () => {
-    const options = { inputs: { c: 'out', 'c->step': 'any', mode: 'any' }, setup: 'init(c); buf += 0; len = 1' };
-    expect(await printed(code, options, { c: { step: 2 }, buf: [3, 50], len: 2, mode: 7 })).toBe('106/7 ');
+    const options = { inputs: { c: 'out', 'c->step': 'any', mode: 'any' }, setup: 'init(c); buf[0]++; len = 1' };
+    expect(await printed(code, options, { c: { step: 2 }, buf: [3, 50], len: 2, mode: 7 })).toBe('108/7 ');
   });
 
   it('keeps state and the locals of the set-up from call to call', async () => {

@@ -46,6 +46,17 @@ describe('finding the routine', () => {
     },
   );
 
+  it('reads code that compiles only when optimised', async () => {
+    const code = `void not_constant(void) __attribute__((error("needs a constant")));
+      static inline void delay(int n) { if (!__builtin_constant_p(n)) not_constant(); }
+      int f(int a[2]) { delay(3); return a[1]; }`;
+    expect(described(await read(code))).toEqual({ 'a[2]': 'any' });
+  });
+
+  it("explains another machine's assembly", async () => {
+    await expect(read('void f(void) { __asm__ volatile("cpsid i"); }')).rejects.toThrow(/cpsid.*another machine/s);
+  });
+
   it.skipIf(spawnSync('avr-gcc', ['--version']).error)("uses the target's own sizes", async () => {
     const code = '#define TOP 1.5\nstruct s { char c; long l; int b : 9; }; void f(int a, double d, struct s *s) {}';
     const { variables } = await read(code, { cc: 'avr-gcc', cflags: ['-mmcu=atmega328p'], inputs: { d: '0..TOP' } });

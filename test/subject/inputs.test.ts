@@ -96,7 +96,8 @@ describe('domains', () => {
 });
 
 describe('lengths', () => {
-  const types = '#define N (2 * 4)\nenum { K = 3 }; typedef uint8_t block_t[16]; typedef struct { int id; } job_t;\n';
+  const types =
+    '#define N (2 * 4)\nenum { K = 3 }; typedef uint8_t block_t[16]; typedef struct { int id; } job_t; struct key { int id; };\n';
   const guessed = '0..64';
 
   it.each([
@@ -119,6 +120,7 @@ describe('lengths', () => {
     ['job_t *heap, size_t size', { 'heap->id': 'any', size: 'any' }],
     ['job_t *ctx, const uint8_t *in, int n', { 'ctx->id': 'any', 'in[n]': 'any', n: guessed }],
     ['char *dst, const char *src, size_t size', { 'dst[size]': 'any', 'src[64]': 'text', size: guessed }],
+    ['struct key *k, uint8_t key[4]', { 'k->id': 'any', 'key[4]': 'any' }],
     ['const char *s, int base', { 's[64]': 'text', base: 'any' }],
     ['int a[16], int n', { 'a[16]': 'any', n: '0..16' }],
     ['const uint8_t key[16], int num_rounds', { 'key[16]': 'any', num_rounds: 'any' }],
@@ -222,6 +224,11 @@ describe('mistakes', () => {
     await expect(read(code, { inputs })).rejects.toThrow(/^longpole.yaml:7: input level: uint8_t holds/);
   });
 
+  it('come all at once, and suggest preparing a handle in the set-up', async () => {
+    const twice = read('struct ring { char *data; int head; }; void f(struct ring *r, int *found) {}');
+    await expect(twice).rejects.toThrow(/elements r->data has.*--input 'r=out' instead.*--input '\*found=out'/s);
+  });
+
   it('show the input to add for a link or a callback', async () => {
     await expect(read(code, { fn: 'linked' })).rejects.toThrow("--input 'list->next=NULL'");
     await expect(read(code, { fn: 'callback' })).rejects.toThrow("--input 'cb=setup'");
@@ -276,6 +283,9 @@ describe('the described inputs', () => {
       'char heap[99]': 'out',
       'struct ctx mine': 'out',
       'mine.state': '3',
+      'const char *label': 'text',
+      'char *words[3][5]': 'text',
+      'void *slots[4]': 'out',
     },
   ])('give the same shape again with no guesses: %j', async (inputs) => {
     const first = await read(code, { inputs, setup: ';' });

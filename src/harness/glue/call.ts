@@ -60,7 +60,7 @@ function argumentOf({ variable, name, address }: Slot, index: number, { sources,
 }
 
 export function callOf(subject: Subject, slots: Slot[]): Call {
-  const { preface, address, isMethod, returns } = subject.callee;
+  const { preface, address, isMethod, returns, resultSpelling } = subject.callee;
   const isCpp = subject.sources[0].language === 'c++';
   const passed = slots.flatMap((slot, index) => {
     const { variable } = slot;
@@ -78,7 +78,7 @@ export function callOf(subject: Subject, slots: Slot[]): Call {
     scalar: `longpole_result = ${call};`,
     object: `${isCpp ? 'auto &&' : `__typeof__(${call}) `}longpole_result = ${call}; __asm__ __volatile__("" : : "r"(&${isCpp ? 'reinterpret_cast<const volatile char &>' : ''}(longpole_result)) : "memory");`,
   };
-  const resultType = isCpp ? `longpole_bare<decltype(${call})>` : `__typeof__(${call})`;
+  const resultType = isCpp ? `longpole_bare<decltype(${call})>` : resultSpelling;
   return {
     types: [
       preface,

@@ -113,7 +113,7 @@ export class Scatter {
       case 'fixed':
         return this.#store(to, 'void *', `(void *)(${part.expression})`);
       case 'kept':
-        return [];
+        return part.needsClearing && this.pass.isFirst ? [`__builtin_memset(${to}, 0, ${part.size});`] : [];
     }
   }
 

@@ -27,7 +27,7 @@ interface Question {
   fail: (error: unknown) => void;
 }
 
-const commonFlags = ['-w', '-O0', '-gdwarf-4', '-g2', '-gno-split-dwarf', '-fno-lto', '-fno-debug-types-section'];
+const commonFlags = ['-w', '-gdwarf-4', '-g2', '-gno-split-dwarf', '-fno-lto', '-fno-debug-types-section'];
 /** Whole-program mode drops all code that no question reaches, which is most of the time a large file takes. */
 const gccFlags = ['-fwhole-program', '-ftoplevel-reorder', '-femit-struct-debug-detailed=any'];
 const clangFlags = ['-fstandalone-debug', '-ferror-limit=0'];
@@ -42,6 +42,8 @@ export class Probe {
   readonly #replies = new Map<string, Promise<Reply>>();
   #waiting: Question[] = [];
   #isKnownToCompile = false;
+  /** Not optimising is quicker, but some code compiles only when constants are folded. */
+  #optimisation = ['-O0'];
 
   constructor(
     readonly code: Preprocessed,
@@ -93,7 +95,7 @@ export class Probe {
           break;
         }
         const rejected = open.filter((_, i) => errors.includes(`longpole_question_${i}:`));
-        if (rejected.length === 0) throw await this.#ownError(errors);
+        if (rejected.length === 0 && this.#optimisation.pop() === undefined) throw await this.#ownError(errors);
         for (const question of rejected) replies.set(question, { error: reasonFor(open.indexOf(question), errors) });
         open = open.filter((question) => !replies.has(question));
       }
@@ -118,7 +120,18 @@ export class Probe {
     await writeFile(unit, `${[includeLine(source), this.context, ...lines].join('\n')}\n`);
     const cppFlags = source.language === 'c++' ? ['-femit-class-debug-always'] : [];
     const ownFlags = this.code.macro('__clang__') ? clangFlags : [...gccFlags, ...cppFlags];
-    const flags = [...source.flags, ...commonFlags, ...ownFlags, '-c', '-o', `${unit}.o`, '-x', source.language, unit];
+    const flags = [
+      ...source.flags,
+      ...this.#optimisation,
+      ...commonFlags,
+      ...ownFlags,
+      '-c',
+      '-o',
+      `${unit}.o`,
+      '-x',
+      source.language,
+      unit,
+    ];
     const { ok, stderr } = await tryTool(source.compiler, flags, { cwd: source.cwd });
     return ok ? undefined : stderr;
   }
@@ -128,7 +141,11 @@ export class Probe {
     const { source } = this.code;
     const flags = [...source.flags, '-w', '-S', '-o', '-', '-x', source.language, source.path];
     const { ok, stderr } = await tryTool(source.compiler, flags, { cwd: source.cwd });
-    return compileError(source, ok ? fallback : stderr);
+    const isAssembly = /Assembler messages|inline asm|in 'asm'|in asm/.test(fallback);
+    const remedy = isAssembly
+      ? '\nIf this is assembly for another machine, switch it off with -D or a header of your own, found first by -I.'
+      : '';
+    return compileError(source, (ok ? fallback : stderr).trimEnd() + remedy);
   }
 }
 

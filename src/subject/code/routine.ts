@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
 import { LongpoleError } from '../../support/errors.js';
-import { shortPath } from '../../support/files.js';
-import { didYouMean } from '../../support/suggest.js';
 import type { Callee } from '../subject.js';
 import { closing, splitOutside, wordPattern } from './brackets.js';
 import type { Entry } from './dwarf.js';
+import { notFound } from './not-found.js';
 import { cppAddress, type FunctionName, parseFunctionName, usingDirectives } from './overloads.js';
 import type { Definition, Preprocessed } from './preprocessed.js';
 import type { Answer, Probe } from './probe.js';
@@ -43,7 +42,7 @@ function subprogramOf({ entries, type }: Answer, name: FunctionName, language: s
   const defined = entries.filter(
     (entry) =>
       entry.tag === 'subprogram' &&
-      entry.has('low_pc') &&
+      ['low_pc', 'ranges', 'inline'].some((attribute) => entry.attributes.has(attribute)) &&
       (entry.name === name.base || entry.name?.startsWith(`${name.base}<`)),
   );
   if (language === 'c') return defined[0];
@@ -63,8 +62,9 @@ async function declaredExtents(
   probe: Probe,
 ): Promise<string[]> {
   if (!definition || type.kind !== 'pointer' || type.isReference) return [];
+  const declarator = wordPattern(name, '\\s*$');
   const text =
-    splitOutside(definition.parameters, ',').find((piece) => wordPattern(name).test(piece.replace(/\[.*/, ''))) ?? '';
+    splitOutside(definition.parameters, ',').find((piece) => declarator.test(piece.replace(/\[.*/, ''))) ?? '';
   const extents: string[] = [];
   let rest = text.split(wordPattern(name, '\\s*(?=\\[)'))[1] ?? '';
   while (rest.startsWith('[')) {
@@ -79,7 +79,7 @@ async function declaredExtents(
   }
   if (extents.length > 0 || !/^[\w\s:]+$/.test(text)) return extents;
   // With neither a star nor brackets, the type's name may hide an array.
-  const reply = await probe.type(text.replace(wordPattern(name, '\\s*$'), '').replace(/\bregister\b/, ''));
+  const reply = await probe.type(text.replace(declarator, '').replace(/\bregister\b/, ''));
   const named = 'error' in reply ? undefined : typeOf(reply.type);
   return named?.kind === 'array' && named.count !== undefined ? [String(named.count)] : [];
 }
@@ -110,9 +110,7 @@ async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | 
 
   const line = entry.number('decl_line') ?? 1;
   const definitions = code.definitions(name.base);
-  const definition = definitions.toSorted((a, b) => Math.abs(a.line - line) - Math.abs(b.line - line))[0] as
-    | Definition
-    | undefined;
+  const definition = definitions.toSorted((a, b) => Math.abs(a.line - line) - Math.abs(b.line - line)).at(0);
   const formal = parametersOf(entry);
   const isMethod = formal[0]?.has('artificial') ?? false;
   const parameters = formal.map(async (parameter, i): Promise<Parameter> => {
@@ -137,41 +135,11 @@ async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | 
       address,
       isMethod,
       returns: returned.kind === 'void' ? 'void' : isScalar ? 'scalar' : 'object',
+      resultSpelling: language === 'c' ? spellAssignable(entry.type) : '',
     },
     parameters: await Promise.all(parameters),
     isVariadic: entry.all('unspecified_parameters').length > 0,
   };
-}
-
-function notFound(name: FunctionName, probes: Probe[], reason: string | undefined): LongpoleError {
-  const codes = probes.map((probe) => probe.code);
-  const files = codes.map((code) => shortPath(code.source.path)).join(', ');
-  const refuse = (message: string) => new LongpoleError('input', message);
-  const cpp = codes.filter((code) => code.source.language === 'c++' && code.functionNames().includes(name.base));
-  const definitions = cpp.flatMap((code) => code.definitions(name.base));
-  if (reason !== undefined && definitions.length > 0) {
-    const withoutDefaults = ({ parameters }: Definition) =>
-      splitOutside(parameters, ',').map((piece) => splitOutside(piece, '=')[0]);
-    const choices = new Set(
-      definitions.map((definition) => `\n  --fn '${name.qualified}(${withoutDefaults(definition).join(', ')})'`),
-    );
-    const isOverloaded = /overload|longpole_of/.test(reason) || /deduce/.test(reason);
-    if (isOverloaded && (choices.size > 1 || name.parameters !== undefined)) {
-      return refuse(`${name.qualified} is overloaded. Choose one of:${[...choices].join('')}`);
-    }
-    return refuse(
-      `${name.qualified} cannot be called: ${reason}. Name it as code outside would, with its namespace, class and template arguments.`,
-    );
-  }
-  if (reason === undefined && codes.some((code) => code.mentions(name.base))) {
-    return refuse(
-      `${name.qualified} is not defined as a function in ${files}. Add the source that defines it, or the -D that enables it.`,
-    );
-  }
-  const names = codes.flatMap((code) => code.functionNames());
-  const listed =
-    names.length > 0 ? ` Defined there: ${names.slice(0, 12).join(', ')}${names.length > 12 ? ', …' : '.'}` : '';
-  return refuse(`There is no function ${name.qualified} in ${files}.${didYouMean(name.base, names) || listed}`);
 }
 
 /** Finds the function among the sources, and reads its parameters. */
@@ -182,10 +150,14 @@ export async function readRoutine(fn: string, probes: Probe[]): Promise<Routine>
   const defining = probes.filter(({ code }) => code.definitions(unaliased(name, code).base).length > 0);
   const mentioning = probes.filter(({ code }) => code.mentions(name.base));
   const reasons: (string | undefined)[] = [];
-  for (const probe of defining.length > 0 ? defining : mentioning) {
+  for (const probe of new Set([...defining, ...mentioning])) {
     const found = await readFrom(probe, name);
     if ('callee' in found) return found;
     reasons.push(found.error);
   }
-  throw notFound(name, probes, reasons.includes(undefined) ? undefined : reasons[0]);
+  throw notFound(
+    name,
+    probes.map(({ code }) => code),
+    defining.length === 0 && reasons.includes(undefined) ? undefined : reasons[0],
+  );
 }

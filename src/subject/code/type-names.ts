@@ -79,13 +79,21 @@ function spell(entry: Entry | undefined): string {
   }
 }
 
-/** How C declares a variable that holds this type and can be assigned. */
+function spellUnqualified(entry: Entry | undefined): string {
+  if (entry && qualifierTags.test(entry.tag)) return spellUnqualified(entry.type);
+  // A typedef may hide a const, but it may also be the only name that a struct has.
+  const type = underlying(entry);
+  const canUnwrap = type?.tag === 'pointer_type' || type?.name !== undefined || !type;
+  return entry?.tag === 'typedef' && hasQualifier(entry, 'const_type') && canUnwrap
+    ? spellUnqualified(entry.type)
+    : spell(entry);
+}
+
+/** How C declares a variable of this type that can be assigned, and written through if it is a pointer. */
 export function spellAssignable(entry: Entry | undefined): string {
-  const isHidden =
-    entry?.tag === 'typedef' && hasQualifier(entry, 'const_type') && underlying(entry)?.has('name') !== false;
-  const isPointer =
-    entry?.tag === 'typedef' && hasQualifier(entry, 'const_type') && underlying(entry)?.tag === 'pointer_type';
-  return entry && (qualifierTags.test(entry.tag) || isHidden || isPointer) ? spellAssignable(entry.type) : spell(entry);
+  const type = underlying(entry);
+  const isToConst = type?.tag === 'pointer_type' && hasQualifier(type.type, 'const_type');
+  return isToConst ? `__typeof__(${spellUnqualified(type.type)}) *` : spellUnqualified(entry);
 }
 
 /** Equal for two parameters exactly when they have the same type. */

@@ -1,10 +1,10 @@
 import { mentions } from '../code/brackets.js';
-import type { Type, TypeOf } from '../code/types.js';
+import { byteType, type Type, type TypeOf } from '../code/types.js';
 import { guessedLength } from '../limits.js';
 import type { ArrayPart, Extent, Part, ScalarPart, TextPart } from '../parts.js';
 import type { Domain } from './domain.js';
 import { asOption, refusal } from './refusal.js';
-import { arrive, inputOf, type Planner, type Site, statedExtent, stepInside } from './site.js';
+import { arrive, inputOf, type Planner, type Site, statedExtent, stepInside, wholeObjectHint } from './site.js';
 
 export function isCharacter(type: Type): boolean {
   return type.kind === 'int' && type.size === 1 && !type.boolean && !type.enumerators;
@@ -60,7 +60,8 @@ function unknownLength(element: Type, site: Site, domain: Domain): Error {
   const options = [
     `${asOption(`${place}[${guessedLength}]`, stated ?? 'any')} for that many elements, or with the name of the input that counts them`,
   ];
-  if (element.isPlainChar && !stated) options.push(`${asOption(`${place}[${guessedLength}]`, 'text')} for a string`);
+  if (isCharacter(element) && element.name !== byteType.name && !stated)
+    options.push(`${asOption(`${place}[${guessedLength}]`, 'text')} for a string`);
   if (!element.isConst && !stated)
     options.push(`${asOption(`${place}[${guessedLength}]`, 'out')} for storage that the routine only writes`);
   if (site.enclosing.at(-2)?.kind === 'pointer') {
@@ -68,7 +69,10 @@ function unknownLength(element: Type, site: Site, domain: Domain): Error {
       options.push(`${asOption(`*${place}`, stated ?? (element.isConst ? 'any' : 'out'))} for a single one`);
     options.push(`${asOption(place, 'NULL')}, or ${asOption(place, 'setup')} to assign it in --setup`);
   }
-  return refusal(inputOf(site), `Nothing says how many elements ${place} has. Add one of:\n  ${options.join('\n  ')}`);
+  return refusal(
+    inputOf(site),
+    `Nothing says how many elements ${place} has. Add one of:\n  ${options.join('\n  ')}${wholeObjectHint(site)}`,
+  );
 }
 
 /** Plans a real array, or what a pointer points at. Capacities are filled in once all inputs are known. */

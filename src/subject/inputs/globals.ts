@@ -1,14 +1,15 @@
-import { shortPath } from '../../support/files.js';
 import type { Probe } from '../code/probe.js';
 import { arrayOf, type Type, typeOf } from '../code/types.js';
 import type { InputDescription } from '../description.js';
-import type { Role } from '../parts.js';
+import { childrenOf, type Part, type Role, type Variable } from '../parts.js';
+import { initialValue } from './domain.js';
 import type { Root } from './place.js';
 import type { Program } from './program.js';
 import { asOption, refusal } from './refusal.js';
-import type { Wish } from './site.js';
+import { type Planner, stepInside, type Wish } from './site.js';
+import { variableOf } from './variable.js';
 
-export interface Located {
+interface Located {
   role: Role;
   type: Type;
   /** Whether `type` is what the named pointer points at, because the pointer itself cannot be assigned. */
@@ -37,7 +38,7 @@ async function sight(name: string, probe: Probe, source: number): Promise<Sighti
 }
 
 /** The source that defines a name, or failing that the first that declares it. */
-async function find(name: string, program: Program): Promise<Sighting | { error?: string }> {
+export async function findGlobal(name: string, program: Program): Promise<Sighting | { error?: string }> {
   const words = name.match(/(?<![\w.])[A-Za-z_]\w*/g) ?? [];
   const asked = program.probes.flatMap((probe, i) =>
     words.every((word) => probe.code.mentions(word) || word === 'volatile') || (i === 0 && /[(*]/.test(name))
@@ -65,10 +66,10 @@ function unknownName(
 }
 
 /** Resolves a global, a `static` variable of any source, or a register. */
-export async function locateGlobal(root: Root, wishes: Wish[], program: Program, locals: string[]): Promise<Located> {
+async function locateGlobal(root: Root, wishes: Wish[], program: Program, locals: string[]): Promise<Located> {
   const { input } = wishes[0].domain;
   const name = root.kind === 'expression' ? program.withStandardNames(root.name) : root.name;
-  const found = await find(name, program);
+  const found = await findGlobal(name, program);
   if (!('type' in found)) throw unknownName(root, found.error, input, program, locals);
   const { source, type, missingSymbol } = found;
   if (type.kind === 'function')
@@ -95,28 +96,17 @@ export async function locateGlobal(root: Root, wishes: Wish[], program: Program,
   };
 }
 
-/** Resolves a function that the sources declare and none defines. */
-export async function locateStub(
-  name: string,
-  input: InputDescription | undefined,
-  program: Program,
-): Promise<{ symbol: string; returns: Type }> {
-  const found = await find(name, program);
-  if (!('type' in found)) {
-    const problem =
-      found.error === undefined
-        ? `no source declares ${name}.${program.suggestion(name)}`
-        : `${found.error}. It needs one declaration, which -include can supply.`;
-    throw refusal(input, problem);
-  }
-  if (found.type.kind !== 'function')
-    throw refusal(input, `${name} is not a function. Write it without the parentheses.`);
-  if (found.missingSymbol === undefined) {
-    const file = shortPath(program.probes[found.source].code.source.path);
-    throw refusal(
-      input,
-      `${name} is defined in ${file}, so it cannot be a stub. Leave that source out, or describe what ${name} reads.`,
-    );
-  }
-  return { symbol: found.missingSymbol, returns: found.type.returns };
+/** Storage that we make starts as zeros, but a global's own has to be cleared to be `out`. */
+function markForClearing(part: Part): void {
+  if (part.kind === 'kept') part.needsClearing = /^out\b/.test(part.domain);
+  if (part.kind !== 'pointer' || part.keepsTarget) childrenOf(part).forEach(markForClearing);
+}
+
+export async function planGlobal(root: Root, wishes: Wish[], planner: Planner): Promise<Variable> {
+  const { role, type, isBehindPointer } = await locateGlobal(root, wishes, planner.program, planner.locals);
+  const through = { place: `(*${root.name})`, fieldPrefix: `${root.name}->`, wishes: stepInside(wishes) };
+  const site = { wishes, domain: initialValue, ...(isBehindPointer && through) };
+  const variable = await variableOf(root.name, role, type, site, planner);
+  markForClearing(variable.part);
+  return variable;
 }

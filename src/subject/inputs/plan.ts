@@ -35,8 +35,10 @@ export class TypePlanner implements Planner {
     const site = { ...arrived, enclosing: [...given.enclosing, type] };
     const { place, domain, wishes } = site;
     this.#checkLimits(site);
-    // A pointer gets storage only when an input names the pointer itself or something behind it.
-    if (isKept(domain) && wishes.length === 0 && !(type.kind === 'pointer' && arrived !== given)) {
+    // An `out` pointer gets storage when it is named itself; as part of something `out`, it is just null.
+    const isElement = ['array', 'pointer'].includes(given.enclosing.at(-1)?.kind ?? '');
+    const needsStorage = type.kind === 'pointer' && arrived !== given && !isElement;
+    if (isKept(domain) && wishes.length === 0 && !needsStorage) {
       return {
         kind: 'kept',
         place,

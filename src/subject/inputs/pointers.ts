@@ -4,10 +4,10 @@ import type { Part } from '../parts.js';
 import { elementDomain, isCharacter } from './arrays.js';
 import { domainWords, isKept, printable } from './domain.js';
 import { asOption, refusal } from './refusal.js';
-import { inputOf, type Planner, type Site, statedAlignment, stepInside, type Wish } from './site.js';
+import { inputOf, type Planner, type Site, statedAlignment, stepInside, type Wish, wholeObjectHint } from './site.js';
 
 /** What `malloc` would give, for storage that the routine carves up itself. */
-const scratchAlignment = 16;
+export const scratchAlignment = 16;
 
 /** The C text of a domain that is one pointer, such as `NULL`, `handler` or `buf + len`, and not its elements' value. */
 async function addressIn({ domain, wishes }: Site, target: Type, planner: Planner): Promise<string | undefined> {
@@ -61,7 +61,7 @@ function checkTarget(type: Type, target: Type, site: Site): void {
   const refuse = (problem: string, value: string) =>
     refusal(
       inputOf(site),
-      `${place} ${problem}. Add ${asOption(place, value)}, or ${asOption(place, 'setup')} and assign it in --setup.`,
+      `${place} ${problem}. Add ${asOption(place, value)}, or ${asOption(place, 'setup')} and assign it in --setup.${wholeObjectHint(site)}`,
     );
   if (target.kind === 'function') throw refuse('points at a function', 'NAME_OF_A_FUNCTION');
   if (target.kind === 'opaque' && !(isKept(domain) && target.size > 0)) {

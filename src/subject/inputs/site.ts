@@ -4,7 +4,7 @@ import type { Part } from '../parts.js';
 import type { Domain } from './domain.js';
 import type { Step } from './place.js';
 import type { Program } from './program.js';
-import { refusal } from './refusal.js';
+import { asOption, refusal } from './refusal.js';
 
 /** An `--input` on its way down a type: the steps that remain, and the domain at their end. */
 export interface Wish {
@@ -73,4 +73,11 @@ export function statedExtent({ wishes, place }: Pick<Site, 'wishes' | 'place'>):
 export function statedAlignment({ wishes, domain, isNamed }: Pick<Site, 'wishes' | 'domain' | 'isNamed'>): number {
   const own = wishes.filter(({ steps }) => steps.every(({ kind }) => kind !== 'field')).map((wish) => wish.domain);
   return Math.max(1, ...[...own, ...(isNamed ? [domain] : [])].map(({ alignment }) => alignment ?? 1));
+}
+
+/** For trouble with a field: often the struct is a handle, and none of it should be searched. */
+export function wholeObjectHint({ place, enclosing, domain }: Site): string {
+  const [name] = /\w+/.exec(place) ?? [];
+  if (name === undefined || domain.input || !enclosing.some(({ kind }) => kind === 'struct')) return '';
+  return `\nIf a function of yours prepares ${name}, add ${asOption(name, 'out')} instead and call that in --setup.`;
 }

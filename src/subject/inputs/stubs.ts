@@ -1,0 +1,75 @@
+import { shortPath } from '../../support/files.js';
+import { arrayOf, type Type } from '../code/types.js';
+import type { InputDescription } from '../description.js';
+import type { Role, Variable } from '../parts.js';
+import { anyValue } from './domain.js';
+import { findGlobal } from './globals.js';
+import type { Program } from './program.js';
+import { refusal } from './refusal.js';
+import { scalarShape } from './scalars.js';
+import { type Planner, statedExtent, type Wish } from './site.js';
+import { constantExtent, variableOf } from './variable.js';
+
+/** Resolves a function that the sources declare and none defines. */
+async function locateStub(
+  name: string,
+  input: InputDescription | undefined,
+  program: Program,
+): Promise<{ symbol: string; returns: Type }> {
+  const found = await findGlobal(name, program);
+  if (!('type' in found)) {
+    const problem =
+      found.error === undefined
+        ? `no source declares ${name}.${program.suggestion(name)}`
+        : `${found.error}. It needs one declaration, which -include can supply.`;
+    throw refusal(input, problem);
+  }
+  if (found.type.kind !== 'function')
+    throw refusal(input, `${name} is not a function. Write it without the parentheses.`);
+  if (found.missingSymbol === undefined) {
+    const file = shortPath(program.probes[found.source].code.source.path);
+    throw refusal(
+      input,
+      `${name} is defined in ${file}, so it cannot be a stub. Leave that source out, or describe what ${name} reads.`,
+    );
+  }
+  return { symbol: found.missingSymbol, returns: found.type.returns };
+}
+
+/** Plans what an undefined function returns: one value, or one for each of so many calls. */
+export async function planStub(name: string, wishes: Wish[], planner: Planner): Promise<Variable> {
+  const { program } = planner;
+  const { domain } = wishes[0];
+  const key = `${name}()`;
+  const { symbol, returns } = await locateStub(name, domain.input, program);
+  if (returns.kind === 'void') {
+    const part = { kind: 'kept', place: key, domain: domain.text, size: 0, isNamed: true } as const;
+    return { role: 'stub', symbol, name: key, size: 0, alignment: 1, part };
+  }
+  if (returns.kind !== 'int' && returns.kind !== 'float' && returns.kind !== 'pointer') {
+    throw refusal(
+      domain.input,
+      `${name} returns a ${returns.name}. Define it in a source of your own, and name a global that it returns.`,
+    );
+  }
+  const extent = statedExtent({ wishes, place: key });
+  const type = extent === undefined ? returns : arrayOf(returns, await constantExtent(extent, domain, program));
+  let afterwards = domain.afterwards;
+  if (afterwards !== undefined && returns.kind !== 'pointer') {
+    const { domain: values } = await scalarShape(
+      returns,
+      { ...domain, kind: 'values', terms: [[afterwards]] },
+      program,
+    );
+    const [value] = values.kind === 'choice' ? values.values : [];
+    afterwards = typeof value === 'bigint' ? `${BigInt.asUintN(64, value)}ULL` : String(value);
+  }
+  const { kind, size } = returns;
+  const role: Role = {
+    role: 'stub',
+    symbol,
+    returns: { kind, size, signed: kind === 'int' && returns.signed },
+    afterwards: afterwards?.replace(/^NULL$/, '0'),
+  };
+  return variableOf(key, role, type, { wishes, domain: anyValue }, planner);
+}
