@@ -4,11 +4,11 @@ import { cached, fingerprint } from '../support/cache.js';
 import { LongpoleError } from '../support/errors.js';
 import { version } from '../support/paths.js';
 import { runTool } from '../support/tool.js';
-import { resolveSources } from './build/sources.js';
 import { Preprocessed } from './code/preprocessed.js';
 import type { Description } from './description.js';
 import { limits } from './limits.js';
 import type { Subject } from './subject.js';
+import { resolveSources } from './toolchain/sources.js';
 
 /** Tells apart two builds of longpole that have one version number. */
 const builtAt = statSync(new URL(import.meta.url)).mtimeMs;

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { conditionPrelude } from '../../condition/index.js';
-import { includeLine } from '../../subject/build/sources.js';
 import type { Source, Subject } from '../../subject/subject.js';
+import { includeLine } from '../../subject/toolchain/sources.js';
 import { packageRoot } from '../../support/paths.js';
 import { callOf } from './call.js';
 import { exceptionHeaders, terminateHandler } from './exceptions.js';

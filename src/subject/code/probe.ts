@@ -1,7 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { tryTool } from '../../support/tool.js';
-import { includeLine } from '../build/sources.js';
+import { includeLine } from '../toolchain/sources.js';
 import type { Entry } from './dwarf.js';
 import { type ObjectFile, readObjectFile } from './object-file.js';
 import { compileError, type Preprocessed } from './preprocessed.js';
