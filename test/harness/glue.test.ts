@@ -71,6 +71,33 @@ describe.each(['gcc', 'clang'])('with %s', (cc) => {
     expect(await printed(files, { cc, inputs }, input)).toBe('507 -2 4095 1.5 3 2 9 9');
   });
 
+  it('takes awkward types and variables', async () => {
+    const code = c(`typedef const struct { enum { X, Y } e : 1; _Bool b : 1; } flags_t; typedef const int fixed_t;
+      typedef float quad __attribute__((vector_size(16))); __thread int own; static volatile uint8_t ring[2];
+      static int add(int a, int b) { return a + b; }
+      int (*f(int (*op)(int, int), flags_t flags, fixed_t k, const short a[2], quad q, __int128 big, float _Complex z))(int, int) {
+        printf("%d %d %d %g %d %g %d", flags.e, flags.b, op(k, a[1]), q[3], (int)(big >> 64), __imag__ z, own + ring[1]); return op; }`);
+    const input = {
+      flags: { e: 'Y', b: true },
+      k: 2,
+      a: [0, 3],
+      q: [0, 0, 0, 4],
+      big: { low: 0, high: -5 },
+      z: [0, 6],
+      own: 3,
+      ring: [0, 4],
+    };
+    expect(await printed(code, { cc, inputs: { op: 'add', own: 'any', ring: 'any' } }, input)).toBe('1 1 5 4 -5 6 7');
+  });
+
+  it('ends text of a given length with a NUL', async () => {
+    const run = await build(c('void f(const char *s, size_t len) { printf("%s", s); }'), {
+      cc,
+      inputs: { 's[len]': 'text' },
+    });
+    expect(run({ s: 'abc', len: 3 })).toEqual({ printed: 'abc', buffers: '4/1' });
+  });
+
   it('takes multi-dimensional and variable-length arrays', async () => {
     const code = c(
       'void f(int n, int k, short m[n][k], const char t[2][3], int **r) { printf("%d %d %d", m[1][0], t[1][2], r[1][2]); }',

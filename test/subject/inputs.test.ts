@@ -121,6 +121,7 @@ describe('lengths', () => {
     ['job_t *ctx, const uint8_t *in, int n', { 'ctx->id': 'any', 'in[n]': 'any', n: guessed }],
     ['char *dst, const char *src, size_t size', { 'dst[size]': 'any', 'src[64]': 'text', size: guessed }],
     ['struct key *k, uint8_t key[4]', { 'k->id': 'any', 'key[4]': 'any' }],
+    ['const char *s, int count', { 's[64]': 'text', count: 'any' }],
     ['const char *s, int base', { 's[64]': 'text', base: 'any' }],
     ['int a[16], int n', { 'a[16]': 'any', n: '0..16' }],
     ['const uint8_t key[16], int num_rounds', { 'key[16]': 'any', num_rounds: 'any' }],
@@ -157,6 +158,19 @@ describe('lengths', () => {
       { capacity: 12, length: ['used'] },
     ]);
     expect([g, g_n]).toMatchObject([{ capacity: 5, length: ['g_n'] }, { domain: range(0n, 5n) }]);
+  });
+
+  it('make a matrix of a plain pointer', async () => {
+    const { a, b } = await fieldsOf('void f(float *a, float *b, int rows, int cols) {}', {
+      'a[2][3]': 'any',
+      'b[rows][cols]': 'any',
+      rows: '1..4',
+      cols: '5',
+    });
+    expect([a, b]).toMatchObject([
+      { capacity: 2, element: { capacity: 3 } },
+      { capacity: 20, element: { kind: 'float' } },
+    ]);
   });
 
   it('may be a field, or lie behind a pointer', async () => {

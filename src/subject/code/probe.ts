@@ -28,8 +28,8 @@ interface Question {
 }
 
 const commonFlags = ['-w', '-gdwarf-4', '-g2', '-gno-split-dwarf', '-fno-lto', '-fno-debug-types-section'];
-/** Whole-program mode drops all code that no question reaches, which is most of the time a large file takes. */
-const gccFlags = ['-fwhole-program', '-ftoplevel-reorder', '-femit-struct-debug-detailed=any'];
+/** From -Og up, whole-program mode drops all code that no question reaches, which is most of the time a large file takes. */
+const gccFlags = ['-fwhole-program', '-femit-struct-debug-detailed=any'];
 const clangFlags = ['-fstandalone-debug', '-ferror-limit=0'];
 
 /**
@@ -42,8 +42,8 @@ export class Probe {
   readonly #replies = new Map<string, Promise<Reply>>();
   #waiting: Question[] = [];
   #isKnownToCompile = false;
-  /** Not optimising is quicker, but some code compiles only when constants are folded. */
-  #optimisation = ['-O0'];
+  /** Optimising little is quicker, but some code compiles only at the user's own level. */
+  #isQuick = true;
 
   constructor(
     readonly code: Preprocessed,
@@ -95,7 +95,10 @@ export class Probe {
           break;
         }
         const rejected = open.filter((_, i) => errors.includes(`longpole_question_${i}:`));
-        if (rejected.length === 0 && this.#optimisation.pop() === undefined) throw await this.#ownError(errors);
+        if (rejected.length === 0) {
+          if (!this.#isQuick) throw await this.#ownError(errors);
+          this.#isQuick = false;
+        }
         for (const question of rejected) replies.set(question, { error: reasonFor(open.indexOf(question), errors) });
         open = open.filter((question) => !replies.has(question));
       }
@@ -119,10 +122,12 @@ export class Probe {
     const unit = join(folder, 'probe');
     await writeFile(unit, `${[includeLine(source), this.context, ...lines].join('\n')}\n`);
     const cppFlags = source.language === 'c++' ? ['-femit-class-debug-always'] : [];
-    const ownFlags = this.code.macro('__clang__') ? clangFlags : [...gccFlags, ...cppFlags];
+    const isClang = this.code.macro('__clang__') !== undefined;
+    const ownFlags = isClang ? clangFlags : [...gccFlags, ...cppFlags];
+    const optimisation = this.#isQuick ? [isClang ? '-O0' : '-Og'] : [];
     const flags = [
       ...source.flags,
-      ...this.#optimisation,
+      ...optimisation,
       ...commonFlags,
       ...ownFlags,
       '-c',

@@ -2,7 +2,7 @@ import type { Routine } from '../code/routine.js';
 import { arrayOf, type Type, typeOf } from '../code/types.js';
 import type { Variable } from '../parts.js';
 import { anyValue, isKept } from './domain.js';
-import type { Root } from './place.js';
+import { leadingExtents, type Root } from './place.js';
 import { scratchAlignment } from './pointers.js';
 import { refusal } from './refusal.js';
 import type { Planner, Wish } from './site.js';
@@ -29,10 +29,7 @@ export async function planNew(
     const suggestion = program.suggestion(root.type);
     throw refusal(domain.input, `${root.type} is not a complete type in the routine's source.${suggestion}`);
   }
-  const firstOther = steps.findIndex(({ kind }) => kind !== 'elements');
-  const brackets = steps
-    .slice(0, firstOther < 0 ? undefined : firstOther)
-    .map((step) => ('extent' in step ? step.extent : ''));
+  const brackets = leadingExtents(steps);
   // `char *names[4][8]` is four pointers, each to eight elements.
   const extents = base.kind === 'pointer' ? brackets.slice(0, 1) : brackets;
   const inner = await Promise.all(extents.slice(1).map((extent) => constantExtent(extent, domain, program)));

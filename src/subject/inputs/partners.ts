@@ -112,6 +112,8 @@ export function partnerOf(siblings: Sibling[], index: number): string | undefine
   if (!counter || siblings.some((other) => elementOf(other) && isNamedFor(counter, other))) return undefined;
   // Beside `char name[16]`, a size is more often that of the thing named.
   if (hasOwnLength(array) && element.isPlainChar && /^(size|sz)$/.test(counter.name)) return undefined;
+  // A string beside a count is usually something to repeat or look up.
+  if (element.isPlainChar && element.isConst && /^(count|cnt|num|nr|nb)$/.test(counter.name)) return undefined;
   // In `(char *dst, const char *src, size_t size)` the size is the destination's, and the source is a string.
   const isWritable = (other: Sibling) => elementOf(other)?.isPlainChar && !elementOf(other)?.isConst;
   const isSource =

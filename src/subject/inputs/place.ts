@@ -25,6 +25,11 @@ const declaration = new RegExp(
   'u',
 );
 
+/** The text in each pair of brackets that the steps start with. */
+export function leadingExtents([step, ...rest]: Step[]): string[] {
+  return step?.kind === 'elements' ? [step.extent, ...leadingExtents(rest)] : [];
+}
+
 function parseSteps(text: string): Step[] | undefined {
   const steps: Step[] = [];
   for (let rest = text.trim(); rest !== ''; ) {

@@ -4,6 +4,7 @@ import type { Part } from '../parts.js';
 import { elementDomain, isCharacter } from './arrays.js';
 import { domainWords, isKept, printable } from './domain.js';
 import { asOption, refusal } from './refusal.js';
+import { rowsBehind } from './rows.js';
 import { inputOf, type Planner, type Site, statedAlignment, stepInside, type Wish, wholeObjectHint } from './site.js';
 
 /** What `malloc` would give, for storage that the routine carves up itself. */
@@ -25,20 +26,6 @@ async function addressIn({ domain, wishes }: Site, target: Type, planner: Planne
     domain.input,
     `${reply.error}.${planner.program.suggestion(text, [...domainWords, 'NULL', ...planner.locals])}`,
   );
-}
-
-/** `m[rows][cols]` with a run-time `cols` lies in memory as `m[rows * cols]`. */
-function flattened(target: Type, site: Site): [Type, Site] {
-  if (target.kind !== 'array' || target.size > 0 || (site.declared?.length ?? 0) < 2) return [target, site];
-  const product = (a: string, b: string) =>
-    a && b && [a, b].map((text) => (/^[\w *]+$/.test(text) ? text : `(${text})`)).join(' * ');
-  const wishes = site.wishes.map((wish): Wish => {
-    const [outer, inner, ...rest] = wish.steps;
-    if (outer.kind !== 'elements' || inner?.kind !== 'elements') return wish;
-    return { ...wish, steps: [{ kind: 'elements', extent: product(outer.extent, inner.extent) }, ...rest] };
-  });
-  const [outer, inner, ...rest] = site.declared ?? [];
-  return flattened(target.element, { ...site, wishes, declared: [product(outer, inner), ...rest], partner: undefined });
 }
 
 function isToOneObject(type: TypeOf<'pointer'>, target: Type, site: Site): boolean {
@@ -96,7 +83,7 @@ function planTarget(type: TypeOf<'pointer'>, element: Type, site: Site, planner:
 }
 
 export async function planPointer(type: TypeOf<'pointer'>, given: Site, planner: Planner): Promise<Part> {
-  const [target, site] = flattened(type.target(), given);
+  const [target, site] = await rowsBehind(type.target(), given, planner);
   const { place, domain, wishes } = site;
   const described = { place, domain: domain.text, input: domain.input, size: type.size };
   const expression = await addressIn(site, target, planner);
