@@ -15,8 +15,8 @@ constexpr uint32_t kRegisterPages = 256;
 
 enum class Status : uint8_t { Ok, Rejected, Faulted, Cut, TimedOut, Stopped };
 
-// What is done to the processor just before a timed call.
-enum class State : uint8_t { Warm, Untrained, Cold };
+// What is done to the processor just before a timed call. `Continued` instead keeps the last slot's memory.
+enum class State : uint8_t { Warm, Untrained, Cold, Continued };
 
 // Where a counted build's buffers lie against their guards.
 enum class Guard : uint8_t { End, Front, EndUnaligned };

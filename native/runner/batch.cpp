@@ -35,8 +35,10 @@ void runGlue() {
 
 void evaluate(const Module &module) {
   Shared &shared = *current.shared;
-  restorePages();
-  restoreHeap();
+  if (shared.state[current.slot] != State::Continued) {
+    restorePages();
+    restoreHeap();
+  }
   resetBuffers();
   beginMeasurement();
   if (shared.request.trace) resetComparisons();

@@ -20,7 +20,7 @@ struct Registers {
 
 #if defined(__x86_64__)
 
-constexpr size_t kReturnAddressBytes = 8;
+constexpr size_t kReturnAddressBytes = 8, kProbeSpillBytes = 0;
 
 inline Registers registersOf(const ucontext_t *context) {
   const greg_t *saved = context->uc_mcontext.gregs;
@@ -41,7 +41,7 @@ struct FloatMode {
 
 #elif defined(__aarch64__)
 
-constexpr size_t kReturnAddressBytes = 0;
+constexpr size_t kReturnAddressBytes = 0, kProbeSpillBytes = 16;
 
 inline Registers registersOf(const ucontext_t *context) {
   return {context->uc_mcontext.pc, context->uc_mcontext.sp, context->uc_mcontext.regs[30]};

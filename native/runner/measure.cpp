@@ -104,13 +104,14 @@ double countTicks(const Module &module, void (*invoke)()) {
 // Probes in the build see frames that are reserved but never written; the paint sees libc's, and the red zone.
 double meterStack(const Module &module, void (*invoke)()) {
   Scratch &probes = *module.scratch;
-  probes.lowestStack = UINTPTR_MAX;
+  probes.lowestStack = kRoutineStackTop;
   probes.highestStack = 0;
   callRoutine(invoke);
   const uintptr_t written = lowestWritten(kRoutineStackTop);
   memset(bytesAt(written), kStackPaint, kRoutineStackTop - written);
   const uintptr_t entry = probes.highestStack ? probes.highestStack + kReturnAddressBytes : kRoutineStackTop;
-  return entry - std::min(written, probes.lowestStack);
+  const bool onlyProbesWentLower = written + kProbeSpillBytes >= probes.lowestStack;
+  return entry - (onlyProbesWentLower ? probes.lowestStack : written);
 }
 
 } // namespace

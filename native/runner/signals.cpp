@@ -7,6 +7,7 @@
 #include "pages.h"
 #include <cerrno>
 #include <csignal>
+#include <initializer_list>
 #include <sys/time.h>
 
 namespace {

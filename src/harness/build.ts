@@ -1,0 +1,49 @@
+import { join } from 'node:path';
+import type { Subject } from '../subject/subject.js';
+import { cached, fingerprint } from '../support/cache.js';
+import { addressWindows } from './assembly.js';
+import { type Compiled, compile } from './compile.js';
+import { countBlocks } from './counting.js';
+import { type Architecture, dialects } from './dialects.js';
+import { link } from './link.js';
+import { meterStack } from './metering.js';
+import type { Instrumenter, Module, Variant } from './module.js';
+
+export interface BuildOptions<Data = unknown> {
+  variant: Variant;
+  cacheRoot: string;
+  instrument?: Instrumenter<Data>;
+  /** Bytes by which to move all code from a 64-byte boundary. */
+  placement?: number;
+  /** Modules that share a runner need different positions, from 0 to 7, to be loaded below 4 GB. */
+  position?: number;
+  /** Default: this machine's. */
+  architecture?: Architecture;
+}
+
+const fileName = 'routine.so';
+
+/** Builds the routine with its glue, or finds that build in the cache. */
+export async function buildModule<Data = undefined>(subject: Subject, options: BuildOptions<Data>): Promise<Module<Data>> {
+  const { variant, cacheRoot, instrument, placement = 0, position = 0 } = options;
+  const architecture = options.architecture ?? (process.arch as Architecture);
+  const dialect = dialects[architecture];
+  const counted = variant === 'counted';
+  const compiledKey = fingerprint(subject.fingerprint, architecture, counted, instrument?.key);
+
+  const key = `${variant}-${fingerprint(compiledKey, placement, position)}`;
+  const { folder, value } = await cached(cacheRoot, key, async (scratch) => {
+    const compiled = await cached(cacheRoot, `compiled-${compiledKey}`, (into) =>
+      compile(subject, into, { counted, architecture, instrument }),
+    );
+    const { units, probeCount, data } = compiled.value as Compiled<Data>;
+    const { texts, blocks } = counted
+      ? countBlocks(units, dialect)
+      : { texts: units.map((unit) => (variant === 'metered' ? meterStack(unit, dialect) : unit.text)), blocks: [] };
+    const { pageSize } = dialect;
+    const support = { variant, blockCount: blocks.length, probeCount, windows: addressWindows(units), placement, pageSize };
+    const undefinedSymbols = await link(subject, { texts, support, position, output: join(scratch, fileName) });
+    return { variant, blocks, probeCount, undefinedSymbols, data };
+  });
+  return { ...value, path: join(folder, fileName) };
+}

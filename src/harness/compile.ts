@@ -1,0 +1,73 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Source, Subject } from '../subject/subject.js';
+import { runTool } from '../support/tool.js';
+import type { Assembly } from './assembly.js';
+import { keptAsCalls } from './counting.js';
+import type { Architecture } from './dialects.js';
+import type { Instrumenter } from './module.js';
+
+export interface Compiled<Data> {
+  units: Assembly[];
+  probeCount: number;
+  data: Data;
+}
+
+export interface CompileOptions<Data> {
+  counted: boolean;
+  architecture: Architecture;
+  instrument?: Instrumenter<Data>;
+}
+
+function flagsFor(subject: Subject, source: Source, { counted, architecture }: CompileOptions<unknown>): string[] {
+  const gcc = !/clang/i.test(subject.compilerVersion);
+  // As near as a shared object gets to the code of an executable: calls inline and variables need no table.
+  const shared = ['-fPIC', '-fno-semantic-interposition', '-fvisibility=hidden', '-ftls-model=initial-exec'];
+  const always = [...shared, '-fno-lto', '-g1', '-gno-split-dwarf', '-w'];
+  if (/^\w+$/.test(subject.fn)) always.push(`-fno-builtin-${subject.fn}`);
+  // Or a routine whose only output is a static variable that nothing reads is compiled to nothing.
+  if (gcc) always.push('-fno-ipa-reference-addressable');
+  if (!counted) return [...source.flags, ...always, '-fno-sanitize=all'];
+
+  const checks = source.flags.includes('-fno-sanitize=bounds') ? [] : [`-fsanitize=${gcc ? '' : 'array-'}bounds`];
+  const counting = [
+    gcc ? '-fsanitize-coverage=trace-pc,trace-cmp' : '-fsanitize-coverage=bb,no-prune,trace-pc,trace-cmp',
+    ...['-fno-sanitize=all', ...checks, '-fno-sanitize-recover=all', '-fplt', '-U_FORTIFY_SOURCE'],
+    ...keptAsCalls.map((name) => `-fno-builtin-${name}`),
+    ...(gcc && architecture === 'x64' ? ['-mstringop-strategy=libcall'] : []),
+  ];
+  return [...source.flags, ...always, ...counting];
+}
+
+/** Compiles each source, the first with the glue behind it, to assembly. Scratch files go in `folder`. */
+export async function compile<Data>(
+  subject: Subject,
+  folder: string,
+  options: CompileOptions<Data>,
+): Promise<Compiled<Data | undefined>> {
+  const { generateUnits } = await import('./glue/units.js');
+  const units = await generateUnits(subject);
+  const run = async (index: number, stage: '-E' | '-S', language: string, text: string): Promise<string> => {
+    const { source } = units[index];
+    const [input, output] = [join(folder, `unit${index}`), join(folder, `unit${index}.out`)];
+    await writeFile(input, text);
+    const args = [...flagsFor(subject, source, options), stage, '-x', language, input, '-o', output];
+    await runTool(source.compiler, args, { cwd: source.cwd });
+    return readFile(output, 'utf8');
+  };
+  const toAssembly = (texts: string[], languageOf: (source: Source) => string): Promise<Assembly[]> =>
+    Promise.all(
+      units.map(async ({ source }, i) => ({ text: await run(i, '-S', languageOf(source), texts[i]), cwd: source.cwd })),
+    );
+
+  if (!options.instrument) {
+    const texts = units.map(({ text }) => text);
+    return { units: await toAssembly(texts, ({ language }) => language), probeCount: 0, data: undefined };
+  }
+  const preprocessed = units.map(async ({ source, text }, i) => {
+    return { source, language: source.language, text: await run(i, '-E', source.language, text) };
+  });
+  const { texts, probeCount, data } = await options.instrument.apply(await Promise.all(preprocessed));
+  const languageOf = ({ language }: Source): string => (language === 'c' ? 'cpp-output' : 'c++-cpp-output');
+  return { units: await toAssembly(texts, languageOf), probeCount, data };
+}

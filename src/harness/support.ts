@@ -1,0 +1,57 @@
+import type { Variant } from './module.js';
+
+export interface Support {
+  variant: Variant;
+  blockCount: number;
+  probeCount: number;
+  undefinedSymbols: string[];
+  windows: number[];
+  /** Bytes by which all code is moved from a 64-byte boundary. */
+  placement: number;
+  pageSize: number;
+}
+
+const variantNumbers: Record<Variant, number> = { counted: 0, timed: 1, metered: 2 };
+
+/** Wide enough for a field of an undefined structure to be blamed on that structure. */
+const undefinedStride = 65536;
+
+const hidden = (name: string): string => `.globl "${name}"\n.hidden "${name}"\n"${name}":`;
+
+/** The assembly that is linked in front of the user's code: `Layout` of native/runner/module.h, and what it describes. */
+export function supportAssembly(support: Support): string {
+  const { variant, blockCount, probeCount, undefinedSymbols, windows, placement, pageSize } = support;
+  return `
+.text
+.balign 64
+.skip ${placement}
+
+.bss
+.balign ${pageSize}
+.Lprivate: .skip ${pageSize}
+${hidden('longpole_scratch')} .skip 64
+${hidden('longpole_counts')} .skip ${Math.ceil(blockCount / 4) * 32}
+${hidden('longpole_probes')} .skip ${probeCount * 8}
+.balign ${pageSize}
+.Lundefined:
+${undefinedSymbols.map((name) => `${hidden(name)} .skip ${undefinedStride}`).join('\n')}
+.skip ${pageSize}
+.LprivateEnd:
+
+.section .rodata
+.balign 2
+.Lwindows:
+${windows.map((window) => `.short ${window}`).join('\n')}
+
+.section .data.rel.ro,"aw"
+.balign 8
+.globl longpole_layout
+longpole_layout:
+.quad ${variantNumbers[variant]}, .Lprivate, longpole_scratch
+.quad longpole_counts, ${blockCount}, longpole_probes, ${probeCount}
+.quad .Lundefined, ${undefinedSymbols.length}, ${undefinedStride}, .LprivateEnd
+.quad .Lwindows, ${windows.length}
+
+.section .note.GNU-stack,"",%progbits
+`;
+}

@@ -1,0 +1,48 @@
+import type { Allowance, Batch, Objective } from '../search/objective.js';
+import type { Host } from '../target/host.js';
+import { type Goal, signOf } from '../timing/goal.js';
+import { race } from '../timing/race.js';
+import type { Sampler, Specimen } from '../timing/sampler.js';
+import { screenedObjective } from './screened.js';
+
+/**
+ * Measured time, in ticks. The machine's speed drifts, so an input's cost is the incumbent's, scaled by how the two
+ * compared side by side. Only a challenger that has been told apart from the incumbent gets a better cost than it.
+ */
+export function timeObjective(host: Host, sampler: Sampler, goal: Goal): Objective {
+  const { stride } = host.timed.options;
+  const { call } = host.screen.slots;
+  const sign = signOf(goal);
+  let incumbent: Specimen | undefined;
+  let incumbentTicks = 0;
+
+  const score = async ({ records, count, costs }: Batch, allowance: Allowance): Promise<number> => {
+    const clean = Array.from({ length: count }, (_, index) => index).filter((index) => costs[index] === 0);
+    if (clean.length === 0) return 0;
+    const challengers = clean.map((index) => ({ record: records.subarray(index * stride, (index + 1) * stride), call: call[index] }));
+    const keep = (specimen: Specimen): Specimen => ({ ...specimen, record: specimen.record.slice() });
+    const isFirst = !incumbent;
+    incumbent ??= keep(challengers[0]);
+
+    const before = sampler.executions;
+    const result = await race(sampler, incumbent, challengers, goal, { ...allowance, signal: host.options.signal });
+    const ticksNow = Math.max(1, result.incumbentTicks - sampler.overhead) || 1;
+    if (isFirst) incumbentTicks = ticksNow;
+    const scaled = (gap: number): number => incumbentTicks * (sign + gap / ticksNow);
+    for (const [position, { mean, error, count: samples }] of result.gaps.entries()) {
+      // The doubt counts against it, or a walk that accepts ties would drift downhill.
+      const doubt = Number.isFinite(error) ? error : ticksNow;
+      costs[clean[position]] = samples > 0 ? scaled(Math.max(0, mean + doubt)) : scaled(ticksNow);
+    }
+    if (isFirst) costs[clean[0]] = scaled(0);
+    if (result.winner !== undefined) {
+      // However noisy the ratio, a time stays positive.
+      const cost = scaled(Math.max(result.gaps[result.winner].mean, goal === 'best' ? -0.9 * ticksNow : -Infinity));
+      costs[clean[result.winner]] = cost;
+      incumbent = keep(challengers[result.winner]);
+      incumbentTicks = Math.abs(cost);
+    }
+    return sampler.executions - before;
+  };
+  return screenedObjective(host.screen, score, { noisy: true });
+}

@@ -1,0 +1,113 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { nativeFolder } from './native-build.js';
+
+// These mirror native/protocol.h, which says what each means.
+export enum Status {
+  Ok,
+  Rejected,
+  Faulted,
+  Cut,
+  TimedOut,
+  Stopped,
+}
+export enum Guard {
+  End,
+  Front,
+  EndUnaligned,
+}
+export enum FaultKind {
+  Signal,
+  StackOverflow,
+  BufferOverrun,
+  HeapOverrun,
+  IndexOverrun,
+  BadFree,
+  Exit,
+  Assertion,
+  Exception,
+  UndefinedSymbol,
+  Memory,
+  Overdue,
+  /** The runner itself ended. `number` is the signal, or 0. */
+  Died,
+}
+export enum Wait {
+  Answered,
+  Busy,
+  Ended,
+}
+export enum Stop {
+  AfterSlot = 1,
+  Now,
+}
+export const states = ['warm', 'untrained', 'cold'] as const;
+export type State = (typeof states)[number];
+export const continuedState = 3;
+export const everyCall = -1;
+export const emptyCall = -2;
+/** One more slot than this exists. */
+export const largestBatch = 1024;
+
+export interface Fault {
+  kind: FaultKind;
+  number: number;
+  line: number;
+  pc: number;
+  amount: number;
+  size: number;
+  text: string;
+  file: string;
+}
+
+/** Views of the shared memory. A slot is one execution: what is asked of it, then what was observed. */
+export interface Slots {
+  readonly records: Uint8Array;
+  readonly record: Uint32Array;
+  readonly focus: Int32Array;
+  readonly module: Uint8Array;
+  readonly state: Uint8Array;
+
+  readonly status: Uint8Array;
+  /** The dearest call's steps, ticks or stack bytes, by the module's variant. */
+  readonly cost: Float64Array;
+  readonly call: Uint32Array;
+  /** The same over all calls. */
+  readonly total: Float64Array;
+  readonly heap: Float64Array;
+  readonly heapCall: Uint32Array;
+  readonly distance: Float64Array;
+  readonly starts: Uint32Array;
+  readonly features: Uint32Array;
+  readonly values: Float64Array;
+
+  readonly comparisonCount: Uint32Array;
+  readonly comparisons: Uint8Array;
+  readonly registerPageCount: Uint32Array;
+  readonly registerPages: Uint32Array;
+}
+
+export interface Channel extends Slots {
+  readonly next: Uint32Array;
+  readonly heartbeat: Uint32Array;
+  readonly stop: Uint32Array;
+  start(command: string[], environment: string[]): void;
+  request(first: number, end: number, stepLimit: number, timeout: number, guard: Guard, trace: boolean, cutPromptly: boolean): void;
+  wait(milliseconds: number): Wait;
+  /** Returns the signal that ended the runner, or 0 if it exited. */
+  end(): number;
+  close(): void;
+  runner(): { pid: number; error: string; ticksPerSecond: number };
+  fault(slot: number): Fault;
+}
+
+export interface Addon {
+  allowedCpus(): number[];
+  currentCpu(): number;
+  pinThread(cpus: number[]): void;
+  Channel: new (stride: number, records: number, features: number) => Channel;
+}
+
+export async function loadAddon(): Promise<Addon> {
+  return createRequire(import.meta.url)(join(await nativeFolder(), 'longpole.node'));
+}

@@ -1,0 +1,61 @@
+import { createServer, type Server } from 'node:net';
+import { LongpoleError } from '../support/errors.js';
+import { loadAddon } from './addon.js';
+
+export interface CpuClaim {
+  cpu: number;
+  /** Moves this thread to the CPU too: waking the runner on another core costs several times as much. */
+  pinThread(): void;
+  release(): void;
+}
+
+/** This thread's own CPUs, kept while any claim has it pinned. */
+let unpinned: number[] = [];
+let pins = 0;
+
+export async function allowedCpus(): Promise<number[]> {
+  return pins > 0 ? unpinned : (await loadAddon()).allowedCpus();
+}
+
+/** A name in the abstract socket namespace tells other runs that the CPU is taken, and vanishes with its holder. */
+function reserve(cpu: number): Promise<Server | undefined> {
+  return new Promise((resolve) => {
+    const server = createServer((connection) => connection.destroy()).unref();
+    server.on('error', () => resolve(undefined));
+    server.listen({ path: `\0longpole-cpu-${cpu}`, exclusive: true }, () => resolve(server));
+  });
+}
+
+/** Takes `wanted`, or else a CPU that no other run has, starting with the one that the scheduler chose for us. */
+export async function claimCpu(wanted?: number): Promise<CpuClaim> {
+  const addon = await loadAddon();
+  const allowed = await allowedCpus();
+  if (wanted !== undefined && !allowed.includes(wanted)) {
+    throw new LongpoleError('usage', `CPU ${wanted} is not one that this process may use. Choose from ${allowed.join(', ')}.`);
+  }
+  const candidates = wanted === undefined ? [addon.currentCpu(), ...allowed.toReversed()] : [wanted];
+  let cpu = candidates[0];
+  let reservation: Server | undefined;
+  for (const candidate of candidates) {
+    reservation = await reserve(candidate);
+    if (!reservation) continue;
+    cpu = candidate;
+    break;
+  }
+
+  let pinned = false;
+  return {
+    cpu,
+    pinThread() {
+      if (!pinned && pins++ === 0) unpinned = allowed;
+      pinned = true;
+      addon.pinThread([cpu]);
+    },
+    release() {
+      reservation?.close();
+      reservation = undefined;
+      if (pinned && --pins === 0) addon.pinThread(unpinned);
+      pinned = false;
+    },
+  };
+}

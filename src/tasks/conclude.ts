@@ -1,0 +1,68 @@
+import type { RoutineResult } from '../result/schema.js';
+import { toJson } from '../space/json.js';
+import { pickWinner } from '../timing/finalists.js';
+import { type Case, drawTypical, examine, timeCases } from './cases.js';
+import type { Exploration } from './explore.js';
+import { faultFindings, faultNotes } from './findings.js';
+import type { Workbench } from './workbench.js';
+
+type Conclusion = Pick<RoutineResult, 'best' | 'typical' | 'findings' | 'notes'>;
+type Candidate = Exploration['candidates'][number];
+
+const seconds = { ranking: 0.6, timeMetric: 0.8, otherMetric: 0.2, interrupted: 0.15 };
+/** After Ctrl-C, the winner is timed only if that can be done in this long. */
+const lastWordMilliseconds = 1500;
+
+/** The candidates that pass every check: all of them on the time metric, where the clock decides, and else the first. */
+async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<(Candidate & { found: Case })[]> {
+  const finalists: (Candidate & { found: Case })[] = [];
+  for (const candidate of candidates) {
+    if (finalists.some(({ record }) => Buffer.compare(record, candidate.record) === 0)) continue;
+    const found = await examine(bench, candidate.record);
+    if (typeof found === 'object') finalists.push({ ...candidate, found });
+    if (finalists.length > 0 && bench.routine.metric !== 'time') break;
+  }
+  return finalists;
+}
+
+async function measureWinner(bench: Workbench, candidates: Candidate[], signal: AbortSignal, hurried: boolean): Promise<Omit<Conclusion, 'findings'>> {
+  const { routine } = bench;
+  const finalists = await finalistsOf(bench, candidates);
+  const draws = await drawTypical(bench);
+  const notes: string[] = [];
+  if (draws.faultShare > 0.5) {
+    notes.push(
+      `${Math.round(draws.faultShare * 100)}% of random inputs fault, so the inputs are probably described too widely. ` +
+        'Narrow them with --input or --require, or prepare state with --setup.',
+    );
+  }
+  if (finalists.length === 0) return { best: null, notes };
+
+  const cases = finalists.map(({ found }) => found);
+  const winner = await pickWinner(await bench.sampler(), cases, routine.goal, hurried ? seconds.interrupted : seconds.ranking, signal);
+  const usual = draws.typical && (await examine(bench, draws.typical));
+  const duration = hurried ? seconds.interrupted : routine.metric === 'time' ? seconds.timeMetric : seconds.otherMetric;
+  const timed = await timeCases(bench, typeof usual === 'object' ? [winner, usual] : [winner], duration, signal);
+  const [best, typical] = timed.map(({ rank: _, ...measured }) => measured);
+  return { best: { ...best, foundAfter: finalists[cases.indexOf(winner)].foundAfter }, typical, notes };
+}
+
+/** Turns what a search found into what is reported: the winner, measured afresh, and the faults. */
+export async function conclude(bench: Workbench, { candidates }: Exploration): Promise<Conclusion> {
+  const { host, context, space } = bench;
+  context.onProgress({ kind: 'measuring' });
+  let conclusion = context.signal.aborted ? undefined : await measureWinner(bench, candidates, context.signal, false);
+  if (context.signal.aborted && !conclusion?.best?.cycles) {
+    const signal = AbortSignal.timeout(lastWordMilliseconds);
+    host.screen.interruptOn(signal);
+    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, candidates, signal, true);
+    const [first] = candidates;
+    if (!conclusion.best && first && signal.aborted) conclusion.best = { input: toJson(space.shape, first.record), foundAfter: first.foundAfter };
+  }
+  const findings = await faultFindings(bench, true);
+  const notes = [...(conclusion?.notes ?? []), ...faultNotes(host)];
+  if (!conclusion?.best && findings.length === 0 && bench.routine.description.require && !context.signal.aborted) {
+    notes.push('No input met --require. Check the condition against the inputs, or give one that meets it with --start.');
+  }
+  return { best: conclusion?.best ?? null, typical: conclusion?.typical, findings, ...(notes.length > 0 && { notes }) };
+}

@@ -1,0 +1,92 @@
+import { memoryObjective } from '../objectives/memory.js';
+import { stepsObjective } from '../objectives/steps.js';
+import type { Moment } from '../search/gateway.js';
+import type { Objective } from '../search/objective.js';
+import { type Budget, type Found, runSearch, type SearchOptions, type SearchOutcome } from '../search/run.js';
+import type { Workbench } from './workbench.js';
+
+/** What a search is handed besides its objective. */
+export type Guidance = Pick<SearchOptions, 'starts' | 'dictionary'>;
+
+export interface Exploration extends Moment {
+  /** The inputs worth a final measurement, the most likely first. */
+  candidates: Pick<Found, 'record' | 'foundAfter'>[];
+  /** Each improvement, in the metric's own unit. */
+  history: (Moment & { cost: number })[];
+  exact: boolean;
+}
+
+/** Counts are a hundred times cheaper than times and have no noise, so they go first, for as long as they pay. */
+const countingShare = 0.7;
+const countingPatience = 0.2;
+const mostChampions = 4;
+
+const after = (start: Moment, moment: Moment): Moment => ({
+  evaluations: start.evaluations + moment.evaluations,
+  seconds: start.seconds + moment.seconds,
+});
+const outset: Moment = { evaluations: 0, seconds: 0 };
+
+function climb(bench: Workbench, objective: Objective, unit: string, options: Partial<SearchOptions> & { budget: Budget }, start = outset): Promise<SearchOutcome> {
+  const { space, routine, context } = bench;
+  return runSearch({
+    space,
+    objective,
+    strategy: routine.strategy,
+    seed: context.seed,
+    signal: context.signal,
+    onProgress: ({ best, ...moment }) =>
+      context.onProgress({ kind: 'searching', ...after(start, moment), best: best && { value: Math.abs(best.cost), unit } }),
+    ...options,
+  });
+}
+
+function explorationOf(outcome: SearchOutcome, start = outset): Exploration {
+  const { best, elites, history, exact } = outcome;
+  const end = after(start, outcome);
+  const first = best ? [{ record: best.record, foundAfter: after(start, best.foundAfter) }] : [];
+  return {
+    ...end,
+    candidates: [...first, ...elites.slice(1).map(({ record }) => ({ record, foundAfter: end }))],
+    history: history.map((point) => ({ ...after(start, point), cost: Math.abs(point.cost) })),
+    exact,
+  };
+}
+
+async function exploreTime(bench: Workbench, { seconds, evaluations }: Budget, guidance: Guidance): Promise<Exploration> {
+  const { host, routine, context } = bench;
+  const budget = {
+    seconds: seconds && seconds * countingShare,
+    evaluations: evaluations && Math.ceil(evaluations * countingShare),
+    patience: countingPatience,
+  };
+  const counted = explorationOf(await climb(bench, stepsObjective(host, routine.goal), 'steps', { ...guidance, budget }));
+  const left = { seconds: seconds && seconds - counted.seconds, evaluations: evaluations && evaluations - counted.evaluations };
+  const spent = (left.seconds ?? 1) <= 0 || left.evaluations === 0;
+  if (counted.candidates.length === 0 || spent || context.signal.aborted) return { ...counted, history: [], exact: false };
+
+  const { timeObjective } = await import('../objectives/time.js');
+  const objective = timeObjective(host, await bench.sampler(), routine.goal);
+  const champions: Exploration['candidates'] = [];
+  const onImprovement = ({ record, foundAfter }: Found): void => {
+    champions.unshift({ record, foundAfter: after(counted, foundAfter) });
+    champions.length = Math.min(champions.length, mostChampions);
+  };
+  const starts = [...counted.candidates.map(({ record }) => record), ...(guidance.starts ?? [])];
+  const timed = await climb(bench, objective, 'ticks', { ...guidance, starts, budget: left, onImprovement }, counted);
+  // The input with the most steps is always a finalist, and keeps its place unless another is measurably slower.
+  const [mostSteps, ...others] = counted.candidates;
+  return { ...explorationOf(timed, counted), candidates: [mostSteps, ...champions, ...others.slice(0, 2)] };
+}
+
+/** Searches for the routine's goal on its metric, within its budget. Nothing that it returns has been measured afresh. */
+export async function explore(bench: Workbench, guidance: Guidance): Promise<Exploration> {
+  const { host, routine } = bench;
+  const { metric, goal } = routine;
+  const budget = { seconds: routine.budget, evaluations: routine.evals };
+  if (metric === 'time') return exploreTime(bench, budget, guidance);
+  const objective = metric !== 'steps' && host.metered ? memoryObjective(host, host.metered, metric, goal) : stepsObjective(host, goal);
+  const exploration = explorationOf(await climb(bench, objective, metric === 'steps' ? 'steps' : 'bytes', { ...guidance, budget }));
+  const { doubtful, undercounted } = host.screen.triage;
+  return { ...exploration, exact: exploration.exact && doubtful + undercounted === 0 };
+}

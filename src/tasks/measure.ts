@@ -1,0 +1,47 @@
+import type { MeasuredCase, RoutineResult } from '../result/schema.js';
+import { toJson } from '../space/json.js';
+import { Status } from '../target/addon.js';
+import { type Case, examine, timeCases } from './cases.js';
+import type { TaskContext } from './context.js';
+import { faultFindings, faultNotes } from './findings.js';
+import { readCases } from './input-files.js';
+import type { Routine } from './options.js';
+import { recordOf } from './saved-records.js';
+import { identityOf, withWorkbench } from './workbench.js';
+
+/** Enough to tell apart inputs that differ by two ticks. Many cases get longer, up to a limit. */
+const secondsFor = (cases: number): number => Math.min(10, 0.5 * (cases + 1));
+
+/** What do these inputs cost? */
+export async function measureRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
+  const saved = await readCases(routine);
+  return withWorkbench(routine, context, async (bench) => {
+    const { host, space } = bench;
+    const records = saved.map((input) => recordOf(space.shape, input));
+    context.onProgress({ kind: 'measuring' });
+    const started = performance.now();
+    const outcomes: (Case | Status)[] = [];
+    for (const record of records) outcomes.push(await examine(bench, record));
+    const clean = outcomes.filter((outcome) => typeof outcome === 'object');
+    const timed = await timeCases(bench, clean, secondsFor(clean.length), context.signal);
+
+    const cases = outcomes.map((outcome, index): MeasuredCase => {
+      const measured = typeof outcome === 'object' ? timed[clean.indexOf(outcome)] : { input: toJson(space.shape, records[index]) };
+      return { ...measured, origin: saved[index].origin };
+    });
+    const rejected = saved.filter((_, index) => outcomes[index] === Status.Rejected);
+    const notes = [...rejected.map(({ origin }) => `${origin} was not run, because it does not meet --require.`), ...faultNotes(host)];
+    const findings = await faultFindings(bench, false);
+    return {
+      ...identityOf(host),
+      goal: routine.goal,
+      evaluations: records.length + (await bench.sampler()).executions,
+      seconds: (performance.now() - started) / 1000,
+      cases,
+      findings,
+      ...(notes.length > 0 && { notes }),
+      ...(clean.length < cases.length && findings.length === 0 && { undecided: true }),
+      ...(context.signal.aborted && { interrupted: true }),
+    };
+  });
+}
