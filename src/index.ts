@@ -11,13 +11,11 @@ export type { DoctorRequest, Request, RunEvent } from './tasks/run.js';
 
 /** Finds the slowest or fastest input of one routine, or of each routine in a config file. */
 export async function search(request: Request = {}): Promise<Result> {
-  // @ts-expect-error: not yet written
   return runRoutines('search', (await import('./tasks/search.js')).searchRoutine, request);
 }
 
 /** Measures the inputs in the files `cases`. */
 export async function measure(request: Request = {}): Promise<Result> {
-  // @ts-expect-error: not yet written
   return runRoutines('measure', (await import('./tasks/measure.js')).measureRoutine, request);
 }
 

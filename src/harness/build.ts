@@ -24,7 +24,10 @@ export interface BuildOptions<Data = unknown> {
 const fileName = 'routine.so';
 
 /** Builds the routine with its glue, or finds that build in the cache. */
-export async function buildModule<Data = undefined>(subject: Subject, options: BuildOptions<Data>): Promise<Module<Data>> {
+export async function buildModule<Data = undefined>(
+  subject: Subject,
+  options: BuildOptions<Data>,
+): Promise<Module<Data>> {
   const { variant, cacheRoot, instrument, placement = 0, position = 0 } = options;
   const architecture = options.architecture ?? (process.arch as Architecture);
   const dialect = dialects[architecture];
@@ -41,7 +44,14 @@ export async function buildModule<Data = undefined>(subject: Subject, options: B
       ? countBlocks(units, dialect)
       : { texts: units.map((unit) => (variant === 'metered' ? meterStack(unit, dialect) : unit.text)), blocks: [] };
     const { pageSize } = dialect;
-    const support = { variant, blockCount: blocks.length, probeCount, windows: addressWindows(units), placement, pageSize };
+    const support = {
+      variant,
+      blockCount: blocks.length,
+      probeCount,
+      windows: addressWindows(units),
+      placement,
+      pageSize,
+    };
     const undefinedSymbols = await link(subject, { texts, support, position, output: join(scratch, fileName) });
     return { variant, blocks, probeCount, undefinedSymbols, data };
   });

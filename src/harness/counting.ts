@@ -19,7 +19,10 @@ const libraryCalls = new Set([
  * Turns the compiler's coverage callbacks into inline code. A callback for each block would be five times slower than
  * the routine itself; an add is nearly free.
  */
-export function countBlocks(units: Assembly[], dialect: Dialect): { texts: string[]; blocks: (Location | undefined)[] } {
+export function countBlocks(
+  units: Assembly[],
+  dialect: Dialect,
+): { texts: string[]; blocks: (Location | undefined)[] } {
   const defined = definedSymbols(units);
   const blocks: (Location | undefined)[] = [];
   let labels = 0;
@@ -27,7 +30,9 @@ export function countBlocks(units: Assembly[], dialect: Dialect): { texts: strin
 
   const inPlaceOfHook = (name: string, { inGlue, location }: AssemblyLine): string => {
     if (inGlue) return '';
-    return name === blockHook ? dialect.count(blocks.push(location) - 1) : dialect.callIfTracing(labels, name, newLabel());
+    return name === blockHook
+      ? dialect.count(blocks.push(location) - 1)
+      : dialect.callIfTracing(labels, name, newLabel());
   };
 
   const rewrite = (line: AssemblyLine): string | undefined => {

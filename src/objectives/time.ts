@@ -19,7 +19,10 @@ export function timeObjective(host: Host, sampler: Sampler, goal: Goal): Objecti
   const score = async ({ records, count, costs }: Batch, allowance: Allowance): Promise<number> => {
     const clean = Array.from({ length: count }, (_, index) => index).filter((index) => costs[index] === 0);
     if (clean.length === 0) return 0;
-    const challengers = clean.map((index) => ({ record: records.subarray(index * stride, (index + 1) * stride), call: call[index] }));
+    const challengers = clean.map((index) => ({
+      record: records.subarray(index * stride, (index + 1) * stride),
+      call: call[index],
+    }));
     const keep = (specimen: Specimen): Specimen => ({ ...specimen, record: specimen.record.slice() });
     const isFirst = !incumbent;
     incumbent ??= keep(challengers[0]);

@@ -29,6 +29,8 @@ const measuredCase = z.object({
   steps: z.number().optional(),
   cycles: cycles.optional(),
   states: z.object({ warm: cycles, untrained: cycles, cold: cycles }).optional(),
+  /** From `measure`: 1 is nearest the goal, and cases whose times cannot be told apart share a rank. */
+  rank: z.number().optional(),
   stackBytes: z.number().optional(),
   heapBytes: z.number().optional(),
   /** With `--calls`, the index of the dearest call, from 0. */

@@ -92,7 +92,15 @@ export interface Channel extends Slots {
   readonly heartbeat: Uint32Array;
   readonly stop: Uint32Array;
   start(command: string[], environment: string[]): void;
-  request(first: number, end: number, stepLimit: number, timeout: number, guard: Guard, trace: boolean, cutPromptly: boolean): void;
+  request(
+    first: number,
+    end: number,
+    stepLimit: number,
+    timeout: number,
+    guard: Guard,
+    trace: boolean,
+    cutPromptly: boolean,
+  ): void;
   wait(milliseconds: number): Wait;
   /** Returns the signal that ended the runner, or 0 if it exited. */
   end(): number;

@@ -31,7 +31,10 @@ export async function claimCpu(wanted?: number): Promise<CpuClaim> {
   const addon = await loadAddon();
   const allowed = await allowedCpus();
   if (wanted !== undefined && !allowed.includes(wanted)) {
-    throw new LongpoleError('usage', `CPU ${wanted} is not one that this process may use. Choose from ${allowed.join(', ')}.`);
+    throw new LongpoleError(
+      'usage',
+      `CPU ${wanted} is not one that this process may use. Choose from ${allowed.join(', ')}.`,
+    );
   }
   const candidates = wanted === undefined ? [addon.currentCpu(), ...allowed.toReversed()] : [wanted];
   let cpu = candidates[0];

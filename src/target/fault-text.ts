@@ -67,7 +67,10 @@ export async function describeFault(fault: Fault, module: Module, timeout: numbe
     case FaultKind.Assertion:
       return { kind: 'assertion', message: `An assertion failed: ${fault.text}` };
     case FaultKind.UndefinedSymbol:
-      return { kind: 'undefined-symbol', message: describeUndefined(await demangle(module.undefinedSymbols[fault.number])) };
+      return {
+        kind: 'undefined-symbol',
+        message: describeUndefined(await demangle(module.undefinedSymbols[fault.number])),
+      };
     case FaultKind.Memory:
       return {
         kind: 'memory',

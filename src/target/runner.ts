@@ -2,7 +2,20 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Module } from '../harness/module.js';
 import { LongpoleError } from '../support/errors.js';
-import { type Channel, continuedState, everyCall, type Fault, FaultKind, Guard, largestBatch, loadAddon, type Slots, Status, Stop, Wait } from './addon.js';
+import {
+  type Channel,
+  continuedState,
+  everyCall,
+  type Fault,
+  FaultKind,
+  Guard,
+  largestBatch,
+  loadAddon,
+  type Slots,
+  Status,
+  Stop,
+  Wait,
+} from './addon.js';
 import { nativeFolder } from './native-build.js';
 import { Watchdog } from './watchdog.js';
 
@@ -80,7 +93,12 @@ export class Runner {
     const features = Math.max(0, ...modules.map(({ blocks, probeCount }) => blocks.length + probeCount)) + calls;
     const channel = new (await loadAddon()).Channel(stride, capacity, features * (largestBatch + 1));
     const program = options.command ?? [join(await nativeFolder(), 'longpole-runner')];
-    const runner = new Runner(channel, [...program, `${cpu}`, clock, ...modules.map(({ path }) => path)], options, capacity);
+    const runner = new Runner(
+      channel,
+      [...program, `${cpu}`, clock, ...modules.map(({ path }) => path)],
+      options,
+      capacity,
+    );
     channel.focus.fill(everyCall);
     for (let slot = 0; slot < capacity; slot++) channel.record[slot] = slot;
     try {
@@ -106,7 +124,8 @@ export class Runner {
     channel.start(this.command, environment());
     const deadline = performance.now() + startSeconds * 1000;
     let state = channel.wait(turnMilliseconds);
-    for (; state === Wait.Busy && performance.now() < deadline; state = channel.wait(turnMilliseconds)) await nextTurn();
+    for (; state === Wait.Busy && performance.now() < deadline; state = channel.wait(turnMilliseconds))
+      await nextTurn();
     if (state !== Wait.Answered) throw startFailure(channel.runner().error);
   }
 
@@ -131,13 +150,17 @@ export class Runner {
       state = channel.wait(0);
       if (state === Wait.Answered) break;
       watchdog ??= new Watchdog(channel.runner().pid, timeout);
-      if (!watchdog.check(channel.heartbeat[0], signal?.aborted ?? false)) return this.recover(first, end, Status.TimedOut);
+      if (!watchdog.check(channel.heartbeat[0], signal?.aborted ?? false))
+        return this.recover(first, end, Status.TimedOut);
     }
     return channel.next[0];
   }
 
   /** Evaluates one record in slot 0. `Stopped` means that it was interrupted. */
-  async runOne(record: Uint8Array, options: RunOptions & { focus?: number; continued?: boolean } = {}): Promise<Status> {
+  async runOne(
+    record: Uint8Array,
+    options: RunOptions & { focus?: number; continued?: boolean } = {},
+  ): Promise<Status> {
     const { channel } = this;
     channel.records.set(record);
     channel.record[0] = channel.module[0] = 0;

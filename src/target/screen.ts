@@ -147,7 +147,8 @@ export class Screen {
   }
 
   private async vet(slot: number, spare: number): Promise<boolean> {
-    if ((await this.guardFront(slot, spare)) && (await this.triage.passesTimed(this.triage.recordOf(slot)))) return true;
+    if ((await this.guardFront(slot, spare)) && (await this.triage.passesTimed(this.triage.recordOf(slot))))
+      return true;
     this.slots.status[slot] = Status.Faulted;
     return false;
   }

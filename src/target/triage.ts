@@ -57,7 +57,8 @@ export class Triage {
 
   private async rerun(slot: number, options: RunOptions): Promise<Status> {
     const { status } = this.counted.slots;
-    if ((await this.counted.run(slot, slot + 1, { ...options, signal: this.signal })) === slot) status[slot] = Status.Stopped;
+    if ((await this.counted.run(slot, slot + 1, { ...options, signal: this.signal })) === slot)
+      status[slot] = Status.Stopped;
     return status[slot];
   }
 

@@ -30,7 +30,8 @@ export async function examine(bench: Workbench, record: Uint8Array): Promise<Cas
   if (metered && (await metered.runOne(record, { signal: context.signal })) === Status.Ok) {
     const { cost, heap, call, heapCall } = metered.slots;
     Object.assign(found, { stackBytes: cost[0], heapBytes: heap[0] });
-    if (routine.metric === 'stack' || routine.metric === 'heap') found.call = (routine.metric === 'stack' ? call : heapCall)[0];
+    if (routine.metric === 'stack' || routine.metric === 'heap')
+      found.call = (routine.metric === 'stack' ? call : heapCall)[0];
   }
   if (routine.metric === 'time' && space.shape.kind === 'calls') {
     found.call = await dearestCall(await bench.sampler(), record, routine.goal, context.signal);
@@ -66,9 +67,15 @@ export async function drawTypical({ host, space, context }: Workbench): Promise<
 }
 
 /** Times cases side by side, and gives each as results hold it. */
-export async function timeCases(bench: Workbench, cases: Case[], seconds: number, signal: AbortSignal): Promise<MeasuredCase[]> {
+export async function timeCases(
+  bench: Workbench,
+  cases: Case[],
+  seconds: number,
+  signal: AbortSignal,
+): Promise<MeasuredCase[]> {
   const { space, routine } = bench;
-  const timings = cases.length > 0 ? await measureTimes(await bench.sampler(), cases, routine.goal, seconds, signal) : [];
+  const timings =
+    cases.length > 0 ? await measureTimes(await bench.sampler(), cases, routine.goal, seconds, signal) : [];
   return cases.map(({ record, call, steps, ...rest }, index) => {
     const timing = timings[index];
     return {

@@ -25,7 +25,12 @@ async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<(
   return finalists;
 }
 
-async function measureWinner(bench: Workbench, candidates: Candidate[], signal: AbortSignal, hurried: boolean): Promise<Omit<Conclusion, 'findings'>> {
+async function measureWinner(
+  bench: Workbench,
+  candidates: Candidate[],
+  signal: AbortSignal,
+  hurried: boolean,
+): Promise<Omit<Conclusion, 'findings'>> {
   const { routine } = bench;
   const finalists = await finalistsOf(bench, candidates);
   const draws = await drawTypical(bench);
@@ -39,7 +44,13 @@ async function measureWinner(bench: Workbench, candidates: Candidate[], signal: 
   if (finalists.length === 0) return { best: null, notes };
 
   const cases = finalists.map(({ found }) => found);
-  const winner = await pickWinner(await bench.sampler(), cases, routine.goal, hurried ? seconds.interrupted : seconds.ranking, signal);
+  const winner = await pickWinner(
+    await bench.sampler(),
+    cases,
+    routine.goal,
+    hurried ? seconds.interrupted : seconds.ranking,
+    signal,
+  );
   const usual = draws.typical && (await examine(bench, draws.typical));
   const duration = hurried ? seconds.interrupted : routine.metric === 'time' ? seconds.timeMetric : seconds.otherMetric;
   const timed = await timeCases(bench, typeof usual === 'object' ? [winner, usual] : [winner], duration, signal);
@@ -57,12 +68,15 @@ export async function conclude(bench: Workbench, { candidates }: Exploration): P
     host.screen.interruptOn(signal);
     conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, candidates, signal, true);
     const [first] = candidates;
-    if (!conclusion.best && first && signal.aborted) conclusion.best = { input: toJson(space.shape, first.record), foundAfter: first.foundAfter };
+    if (!conclusion.best && first && signal.aborted)
+      conclusion.best = { input: toJson(space.shape, first.record), foundAfter: first.foundAfter };
   }
   const findings = await faultFindings(bench, true);
   const notes = [...(conclusion?.notes ?? []), ...faultNotes(host)];
   if (!conclusion?.best && findings.length === 0 && bench.routine.description.require && !context.signal.aborted) {
-    notes.push('No input met --require. Check the condition against the inputs, or give one that meets it with --start.');
+    notes.push(
+      'No input met --require. Check the condition against the inputs, or give one that meets it with --start.',
+    );
   }
   return { best: conclusion?.best ?? null, typical: conclusion?.typical, findings, ...(notes.length > 0 && { notes }) };
 }

@@ -27,7 +27,13 @@ const after = (start: Moment, moment: Moment): Moment => ({
 });
 const outset: Moment = { evaluations: 0, seconds: 0 };
 
-function climb(bench: Workbench, objective: Objective, unit: string, options: Partial<SearchOptions> & { budget: Budget }, start = outset): Promise<SearchOutcome> {
+function climb(
+  bench: Workbench,
+  objective: Objective,
+  unit: string,
+  options: Partial<SearchOptions> & { budget: Budget },
+  start = outset,
+): Promise<SearchOutcome> {
   const { space, routine, context } = bench;
   return runSearch({
     space,
@@ -36,7 +42,11 @@ function climb(bench: Workbench, objective: Objective, unit: string, options: Pa
     seed: context.seed,
     signal: context.signal,
     onProgress: ({ best, ...moment }) =>
-      context.onProgress({ kind: 'searching', ...after(start, moment), best: best && { value: Math.abs(best.cost), unit } }),
+      context.onProgress({
+        kind: 'searching',
+        ...after(start, moment),
+        best: best && { value: Math.abs(best.cost), unit },
+      }),
     ...options,
   });
 }
@@ -53,17 +63,27 @@ function explorationOf(outcome: SearchOutcome, start = outset): Exploration {
   };
 }
 
-async function exploreTime(bench: Workbench, { seconds, evaluations }: Budget, guidance: Guidance): Promise<Exploration> {
+async function exploreTime(
+  bench: Workbench,
+  { seconds, evaluations }: Budget,
+  guidance: Guidance,
+): Promise<Exploration> {
   const { host, routine, context } = bench;
   const budget = {
     seconds: seconds && seconds * countingShare,
     evaluations: evaluations && Math.ceil(evaluations * countingShare),
     patience: countingPatience,
   };
-  const counted = explorationOf(await climb(bench, stepsObjective(host, routine.goal), 'steps', { ...guidance, budget }));
-  const left = { seconds: seconds && seconds - counted.seconds, evaluations: evaluations && evaluations - counted.evaluations };
+  const counted = explorationOf(
+    await climb(bench, stepsObjective(host, routine.goal), 'steps', { ...guidance, budget }),
+  );
+  const left = {
+    seconds: seconds && seconds - counted.seconds,
+    evaluations: evaluations && evaluations - counted.evaluations,
+  };
   const spent = (left.seconds ?? 1) <= 0 || left.evaluations === 0;
-  if (counted.candidates.length === 0 || spent || context.signal.aborted) return { ...counted, history: [], exact: false };
+  if (counted.candidates.length === 0 || spent || context.signal.aborted)
+    return { ...counted, history: [], exact: false };
 
   const { timeObjective } = await import('../objectives/time.js');
   const objective = timeObjective(host, await bench.sampler(), routine.goal);
@@ -85,8 +105,11 @@ export async function explore(bench: Workbench, guidance: Guidance): Promise<Exp
   const { metric, goal } = routine;
   const budget = { seconds: routine.budget, evaluations: routine.evals };
   if (metric === 'time') return exploreTime(bench, budget, guidance);
-  const objective = metric !== 'steps' && host.metered ? memoryObjective(host, host.metered, metric, goal) : stepsObjective(host, goal);
-  const exploration = explorationOf(await climb(bench, objective, metric === 'steps' ? 'steps' : 'bytes', { ...guidance, budget }));
+  const objective =
+    metric !== 'steps' && host.metered ? memoryObjective(host, host.metered, metric, goal) : stepsObjective(host, goal);
+  const exploration = explorationOf(
+    await climb(bench, objective, metric === 'steps' ? 'steps' : 'bytes', { ...guidance, budget }),
+  );
   const { doubtful, undercounted } = host.screen.triage;
   return { ...exploration, exact: exploration.exact && doubtful + undercounted === 0 };
 }

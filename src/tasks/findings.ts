@@ -44,7 +44,8 @@ export async function faultFindings(bench: Workbench, shrinking: boolean): Promi
     const location = shownLocation(await locationOf(entry, host.subject.sources[0].cwd), host);
     const { kind, message } = await describeFault(fault, module, host.options.callTimeout);
     // One line compiles to many instructions, and may be seen by several checks.
-    const detail = fault.kind === FaultKind.UndefinedSymbol ? message : fault.kind === FaultKind.Signal ? fault.number : '';
+    const detail =
+      fault.kind === FaultKind.UndefinedSymbol ? message : fault.kind === FaultKind.Signal ? fault.number : '';
     const key = `${kind} ${location.file}:${location.line} ${detail}`;
     const known = findings.get(key);
     if (known) {
@@ -77,6 +78,7 @@ export function faultNotes({ screen, counted }: Host): string[] {
         'That usually means undefined behaviour which the optimiser hides; --cflags -O0 may show it.',
     );
   }
-  if (undercounted > 0) notes.push('Some inputs recurse too deeply to be counted to their end, so their steps are lower bounds.');
+  if (undercounted > 0)
+    notes.push('Some inputs recurse too deeply to be counted to their end, so their steps are lower bounds.');
   return notes;
 }

@@ -26,11 +26,15 @@ export async function measureRoutine(routine: Routine, context: TaskContext): Pr
     const timed = await timeCases(bench, clean, secondsFor(clean.length), context.signal);
 
     const cases = outcomes.map((outcome, index): MeasuredCase => {
-      const measured = typeof outcome === 'object' ? timed[clean.indexOf(outcome)] : { input: toJson(space.shape, records[index]) };
+      const measured =
+        typeof outcome === 'object' ? timed[clean.indexOf(outcome)] : { input: toJson(space.shape, records[index]) };
       return { ...measured, origin: saved[index].origin };
     });
     const rejected = saved.filter((_, index) => outcomes[index] === Status.Rejected);
-    const notes = [...rejected.map(({ origin }) => `${origin} was not run, because it does not meet --require.`), ...faultNotes(host)];
+    const notes = [
+      ...rejected.map(({ origin }) => `${origin} was not run, because it does not meet --require.`),
+      ...faultNotes(host),
+    ];
     const findings = await faultFindings(bench, false);
     return {
       ...identityOf(host),

@@ -41,18 +41,29 @@ export async function withWorkbench<Value, Data = undefined>(
   return Host.use(subject, { cacheRoot, clock, cpu, callTimeout, metered, instrument, signal }, (host) => {
     // Statistics take a while to load, and the first evaluation does not need them.
     const calibrate = async (): Promise<Sampler> => {
-      const [{ Sampler }, { describeClock }] = await Promise.all([import('../timing/sampler.js'), import('../timing/clock.js')]);
+      const [{ Sampler }, { describeClock }] = await Promise.all([
+        import('../timing/sampler.js'),
+        import('../timing/clock.js'),
+      ]);
       const sampler = await Sampler.calibrated(host.timed, new Random(context.seed));
       context.recordEnvironment({ pinnedTo: host.cpu, clock: describeClock(sampler) });
       return sampler;
     };
     let calibrated: Promise<Sampler> | undefined;
-    return use({ routine, context, space: new Space(subject.shape), host, sampler: () => (calibrated ??= calibrate()) });
+    return use({
+      routine,
+      context,
+      space: new Space(subject.shape),
+      host,
+      sampler: () => (calibrated ??= calibrate()),
+    });
   });
 }
 
 /** The part of a result that says which routine ran, and how it was built. */
-export function identityOf({ subject }: Host): Pick<RoutineResult, 'name' | 'location' | 'compiler' | 'flags' | 'guesses'> {
+export function identityOf({
+  subject,
+}: Host): Pick<RoutineResult, 'name' | 'location' | 'compiler' | 'flags' | 'guesses'> {
   const { name, location, compilerVersion, sources, guesses } = subject;
   return { name, location, compiler: compilerVersion, flags: sources[0].flags, ...(guesses.length > 0 && { guesses }) };
 }

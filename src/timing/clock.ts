@@ -7,7 +7,8 @@ export function describeClock({ runner, grain, overhead }: Sampler): Clock {
     process.arch === 'arm64'
       ? ({ name: 'generic timer', unit: 'timer-ticks' } as const)
       : ({ name: 'timestamp counter', unit: 'tsc-ticks' } as const);
-  const counter = runner.options.clock === 'cycles' ? ({ name: 'core cycle counter', unit: 'core-cycles' } as const) : timestamp;
+  const counter =
+    runner.options.clock === 'cycles' ? ({ name: 'core cycle counter', unit: 'core-cycles' } as const) : timestamp;
   const ticksPerSecond = Number(runner.ticksPerSecond.toPrecision(4));
   return { ...counter, ticksPerSecond, step: grain.step, overhead: Number(overhead.toFixed(1)) };
 }

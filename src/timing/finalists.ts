@@ -14,7 +14,13 @@ const stages = 4;
  * Picks the winner on fresh samples, since those that made each a finalist were chosen for being extreme. Among
  * finalists whose times cannot be told apart, the most steps win (the fewest, for the best case), then the earliest.
  */
-export async function pickWinner<T extends Finalist>(sampler: Sampler, finalists: T[], goal: Goal, seconds: number, signal?: AbortSignal): Promise<T> {
+export async function pickWinner<T extends Finalist>(
+  sampler: Sampler,
+  finalists: T[],
+  goal: Goal,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<T> {
   const sign = signOf(goal);
   let field = finalists.map((finalist) => ({ finalist, samples: [] as number[] }));
   for (let stage = 0; stage < stages && field.length > 1 && !signal?.aborted; stage++) {
@@ -28,21 +34,39 @@ export async function pickWinner<T extends Finalist>(sampler: Sampler, finalists
       return sign * behind.mean <= 0 || !differs(behind, level);
     });
   }
-  return field.map(({ finalist }) => finalist).reduce((best, each) => (sign * each.steps < sign * best.steps ? each : best));
+  return field
+    .map(({ finalist }) => finalist)
+    .reduce((best, each) => (sign * each.steps < sign * best.steps ? each : best));
 }
 
 /**
  * The call of a sequence that takes longest. Taking the maximum of each sample would add the noise of every call, so
  * the call is chosen first, by its own mean, and then timed alone.
  */
-export async function dearestCall(sampler: Sampler, record: Uint8Array, goal: Goal, signal?: AbortSignal): Promise<number> {
+export async function dearestCall(
+  sampler: Sampler,
+  record: Uint8Array,
+  goal: Goal,
+  signal?: AbortSignal,
+): Promise<number> {
   const samples: number[][] = [];
-  for (const deadline = performance.now() + 50; samples.length < 3 || (samples.length < 99 && performance.now() < deadline); ) {
+  for (
+    const deadline = performance.now() + 50;
+    samples.length < 3 || (samples.length < 99 && performance.now() < deadline);
+  ) {
     const ticks = await sampler.sampleCalls(record, rankingState(goal), signal);
     if (!ticks) break;
     samples.push(ticks);
   }
   if (samples.length === 0) return 0;
-  const typical = samples[0].map((_, call) => estimateOf(withoutInterrupts(samples.map((ticks) => ticks[call]), sampler.grain)).mean);
+  const typical = samples[0].map(
+    (_, call) =>
+      estimateOf(
+        withoutInterrupts(
+          samples.map((ticks) => ticks[call]),
+          sampler.grain,
+        ),
+      ).mean,
+  );
   return typical.indexOf(Math.max(...typical));
 }

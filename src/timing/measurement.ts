@@ -5,7 +5,7 @@ import { type Grain, withoutInterrupts } from '../stats/filter.js';
 import { type State, states } from '../target/addon.js';
 import { describeClock } from './clock.js';
 import { type Goal, rankingState, signOf } from './goal.js';
-import { nothing, type Sampler, type Specimen } from './sampler.js';
+import { nothing, type Sampler, type Specimen, taken } from './sampler.js';
 
 export interface Timing {
   states: Record<State, Cycles>;
@@ -24,7 +24,6 @@ const rankLevel = 0.001;
 /** The state that ranks gets this share of the time, and the other two split the rest. */
 const rankingShare = 0.7;
 
-const taken = (samples: number[]): number[] => samples.filter((ticks) => !Number.isNaN(ticks));
 const rounded = (value: number): number => Math.round(value * 100) / 100;
 
 /** Each process counts once in the interval, since its samples share a memory layout and a moment. */
@@ -53,7 +52,9 @@ export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> |
 /** `visits` is by specimen, then by process. Each is compared with the first of the rank above it. */
 export function ranksOf(visits: Visit[][], goal: Goal, grain: Grain): number[] {
   const gap = (a: number, b: number) =>
-    estimateOf(visits[a].map((visit, process) => pairedDifference(visit.samples, visits[b][process].samples, grain).mean));
+    estimateOf(
+      visits[a].map((visit, process) => pairedDifference(visit.samples, visits[b][process].samples, grain).mean),
+    );
   const costs = visits.map((_, index) => signOf(goal) * gap(index, 0).mean);
   const order = [...visits.keys()].sort((a, b) => costs[a] - costs[b]);
   const ranks = visits.map(() => 1);
@@ -73,7 +74,13 @@ export function ranksOf(visits: Visit[][], goal: Goal, grain: Grain): number[] {
  * Times specimens side by side in each state, in several fresh processes, for about `seconds`. A specimen has no
  * timing when it would not finish, or the measurement was interrupted too soon.
  */
-export async function measureTimes(sampler: Sampler, specimens: Specimen[], goal: Goal, seconds: number, signal?: AbortSignal): Promise<(Timing | undefined)[]> {
+export async function measureTimes(
+  sampler: Sampler,
+  specimens: Specimen[],
+  goal: Goal,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<(Timing | undefined)[]> {
   const ranking = rankingState(goal);
   const all = [...specimens, nothing];
   const visits = specimens.map((): Record<State, Visit[]> => ({ warm: [], untrained: [], cold: [] }));
@@ -90,7 +97,8 @@ export async function measureTimes(sampler: Sampler, specimens: Specimen[], goal
       const share = state === ranking ? rankingShare : (1 - rankingShare) / 2;
       const samples = await sampler.sampleFor(all, state, (seconds * share) / processes, leastRounds, signal);
       const overheads = samples[specimens.length];
-      if (!signal?.aborted) for (const [index, own] of visits.entries()) own[state].push({ samples: samples[index], overheads });
+      if (!signal?.aborted)
+        for (const [index, own] of visits.entries()) own[state].push({ samples: samples[index], overheads });
     }
   }
 
@@ -100,9 +108,18 @@ export async function measureTimes(sampler: Sampler, specimens: Specimen[], goal
     const summary = summarise(own, sampler.grain);
     if (!summary) return undefined;
     const { estimate, low, high } = summary;
-    return { unit, state, ...summary, nanoseconds: { estimate: nanoseconds(estimate), low: nanoseconds(low), high: nanoseconds(high) } };
+    return {
+      unit,
+      state,
+      ...summary,
+      nanoseconds: { estimate: nanoseconds(estimate), low: nanoseconds(low), high: nanoseconds(high) },
+    };
   };
-  const ranks = ranksOf(visits.map((own) => own[ranking]), goal, sampler.grain);
+  const ranks = ranksOf(
+    visits.map((own) => own[ranking]),
+    goal,
+    sampler.grain,
+  );
   return visits.map((own, index) => {
     const [warm, untrained, cold] = states.map((state) => cyclesOf(own[state], state));
     return warm && untrained && cold && { states: { warm, untrained, cold }, rank: ranks[index] };

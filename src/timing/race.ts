@@ -1,7 +1,7 @@
 import { differs, type Estimate, estimateOf, pairedDifference } from '../stats/estimate.js';
 import { withoutInterrupts } from '../stats/filter.js';
 import { type Goal, rankingState, signOf } from './goal.js';
-import type { Sampler, Specimen } from './sampler.js';
+import { type Sampler, type Specimen, taken } from './sampler.js';
 
 export interface RaceLimits {
   executions: number;
@@ -29,7 +29,13 @@ const narrowing = 3;
  * Times challengers beside the incumbent, each only until it is clearly no better or others look more promising. Most
  * get two samples.
  */
-export async function race(sampler: Sampler, incumbent: Specimen, challengers: Specimen[], goal: Goal, limits: RaceLimits): Promise<RaceResult> {
+export async function race(
+  sampler: Sampler,
+  incumbent: Specimen,
+  challengers: Specimen[],
+  goal: Goal,
+  limits: RaceLimits,
+): Promise<RaceResult> {
   const [state, sign] = [rankingState(goal), signOf(goal)];
   const gaps: Estimate[] = challengers.map(() => ({ mean: 0, error: Infinity, count: 0 }));
   const own: number[][] = challengers.map(() => []);
@@ -59,6 +65,6 @@ export async function race(sampler: Sampler, incumbent: Specimen, challengers: S
     const hopeful = field.filter((index) => gaps[index].count > 0 && gaps[index].mean <= -lead * gaps[index].error);
     field = hopeful.slice(0, Math.ceil(field.length / narrowing));
   }
-  const taken = withoutInterrupts(reference.filter((ticks) => !Number.isNaN(ticks)), sampler.grain);
-  return { gaps, winner, incumbentTicks: taken.length > 0 ? estimateOf(taken).mean : Number.NaN };
+  const kept = withoutInterrupts(taken(reference), sampler.grain);
+  return { gaps, winner, incumbentTicks: kept.length > 0 ? estimateOf(kept).mean : Number.NaN };
 }

@@ -15,6 +15,8 @@ export interface Specimen {
 /** Stands for a call of an empty function, whose time is the overhead in every sample. */
 export const nothing: Specimen = { record: new Uint8Array(0), call: emptyCall };
 
+export const taken = (samples: number[]): number[] => samples.filter((ticks) => !Number.isNaN(ticks));
+
 const shortestInterruptSeconds = 0.4e-6;
 
 /** Untimed repeats before a warm sample: enough to train the predictor, and fewer when they would take long. */
@@ -90,19 +92,25 @@ export class Sampler {
       }
     }
     await flush();
-    const quickest = samples.map((ticks) => ticks.reduce((least, each) => (each < least ? each : least), Infinity));
+    const quickest = samples.map((ticks) => taken(ticks).reduce((a, b) => Math.min(a, b), Infinity));
     this.slowestSeconds = Math.max(0, ...quickest.filter(Number.isFinite)) / runner.ticksPerSecond;
     return samples;
   }
 
   /** Samples for about `seconds`, and for at least `leastRounds`. */
-  async sampleFor(specimens: Specimen[], state: State, seconds: number, leastRounds: number, signal?: AbortSignal): Promise<number[][]> {
+  async sampleFor(
+    specimens: Specimen[],
+    state: State,
+    seconds: number,
+    leastRounds: number,
+    signal?: AbortSignal,
+  ): Promise<number[][]> {
     const started = performance.now();
     let samples = await this.sample(specimens, state, leastRounds, signal);
     for (;;) {
-      const [taken, spent] = [samples[0].length, (performance.now() - started) / 1000];
-      const rounds = Math.min(Math.floor((taken * (seconds - spent)) / spent), taken * 8);
-      if (rounds < Math.max(1, taken / 8) || signal?.aborted) return samples;
+      const [done, spent] = [samples[0].length, (performance.now() - started) / 1000];
+      const rounds = Math.min(Math.floor((done * (seconds - spent)) / spent), done * 8);
+      if (rounds < Math.max(1, done / 8) || signal?.aborted) return samples;
       const more = await this.sample(specimens, state, rounds, signal);
       samples = samples.map((ticks, index) => ticks.concat(more[index]));
     }
@@ -120,7 +128,10 @@ export class Sampler {
   private load(specimens: Specimen[]): void {
     const { slots, capacity, options } = this.runner;
     if (specimens.length > capacity) {
-      throw new LongpoleError('limit', `At most ${capacity - 1} inputs of this size can be timed together. Give fewer.`);
+      throw new LongpoleError(
+        'limit',
+        `At most ${capacity - 1} inputs of this size can be timed together. Give fewer.`,
+      );
     }
     for (const [index, { record }] of specimens.entries()) slots.records.set(record, index * options.stride);
   }
