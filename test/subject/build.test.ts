@@ -16,6 +16,10 @@ describe('finding the routine', () => {
     expect(location).toEqual({ file: expect.stringMatching(/^\/.*inc\/f\.h$/), line: 4 });
   });
 
+  it('reads the extents in an old-style definition', async () => {
+    expect(described(await read('int f(a, k) int k, a[3]; { return a[k]; }'))).toEqual({ 'a[3]': 'any', k: 'any' });
+  });
+
   it('suggests the nearest name, and tells a declaration from a definition', async () => {
     const code = 'int parse(int); int parse_frame(int x) { return x; }';
     await expect(read(code, { fn: 'parse_farme' })).rejects.toThrow('Did you mean parse_frame?');

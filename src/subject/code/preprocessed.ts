@@ -10,14 +10,15 @@ export interface Definition {
   line: number;
   /** What stands before the name, back to the previous declaration. */
   head: string;
-  /** What stands between the parentheses. */
+  /** The parameters' declarations, with commas between them. */
   parameters: string;
 }
 
 const lineMarker = /^# (\d+) "((?:[^"\\]|\\.)*)"([ \d]*)$/gm;
 const directive = /^#.*$/gm;
-/** After a parameter list: qualifiers or a trailing return type, or old-style declarations, and then a brace. */
-const bodyFollows = /^\s*(?:(?:[A-Za-z_]|->|&\s*[{n])[^;{}=]*|(?:[A-Za-z_][^;{}=()]*;\s*)+)?\{/;
+/** After a parameter list: qualifiers, a trailing return type or the rest of a returned function's type, then a brace. */
+const bodyFollows = /^\s*(?:(?:[A-Za-z_]|->|&|\)\s*[([])[^;{}=]*)?\{/;
+const oldStyleDeclarations = /^\s*((?:[A-Za-z_][^;{}=()]*;\s*)+)\{/;
 const keywordBeforeBlock = /^(if|for|while|switch|catch|__attribute__|noexcept|decltype)$/;
 
 export function compileError(source: Source, compilerWords: string): LongpoleError {
@@ -71,12 +72,18 @@ export class Preprocessed {
     for (const { 0: start, index } of this.text.matchAll(wordPattern(name, '(?:\\s|^#.*$|\\)(?=\\s*\\())*\\(', 'gm'))) {
       if (this.text[this.text.lastIndexOf('\n', index) + 1] === '#') continue;
       const close = closing(this.text, index + start.length - 1);
-      if (close < 0 || !bodyFollows.test(this.#code(close + 1, close + 2000))) continue;
+      const after = close < 0 ? '' : this.#code(close + 1, close + 2000);
+      const oldStyle = oldStyleDeclarations.exec(after)?.[1].replaceAll(';', ',');
+      if (oldStyle === undefined && !bodyFollows.test(after)) continue;
       const head =
         this.#code(Math.max(0, index - 1000), index)
           .split(/[;{}]/)
           .at(-1) ?? '';
-      found.push({ ...this.#locate(index), head, parameters: this.#code(index + start.length, close).trim() });
+      found.push({
+        ...this.#locate(index),
+        head,
+        parameters: oldStyle ?? this.#code(index + start.length, close).trim(),
+      });
     }
     return found;
   }
