@@ -44,6 +44,7 @@ describe.each(['gcc', 'clang'])('with %s', (cc) => {
     ['old-style', 'int f(x) short x;', 'f'],
     ['builtin', 'int abs(int x)', 'abs'],
     ['renamed', '#define f prefixed_f\nint f(int x)', 'f'],
+    ['non-ASCII', 'int größe(int x)', 'größe'],
     ['main', 'int main(int x)', 'main'],
   ])('calls a %s function', async (_, head, fn) => {
     const code = `${head} { __builtin_printf("%d", x); return x; }`.replace('main(int x) {', 'main(int x, char **v) {');

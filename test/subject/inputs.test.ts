@@ -117,6 +117,9 @@ describe('lengths', () => {
       { 'hay[haylen]': 'any', 'key[key_len]': 'any', key_len: guessed, haylen: guessed },
     ],
     ['job_t *jobs, int n', { 'jobs[n].id': 'any', n: guessed }],
+    ['const job_t *p, int n', { 'p[n].id': 'any', n: guessed }],
+    ['job_t *p, int n', { 'p->id': 'any', n: 'any' }],
+    ['char *dst, size_t dst_cap', { 'dst[dst_cap]': 'any', dst_cap: guessed }],
     ['job_t *heap, size_t size', { 'heap->id': 'any', size: 'any' }],
     ['job_t *ctx, const uint8_t *in, int n', { 'ctx->id': 'any', 'in[n]': 'any', n: guessed }],
     ['char *dst, const char *src, size_t size', { 'dst[size]': 'any', 'src[64]': 'text', size: guessed }],
@@ -138,6 +141,7 @@ describe('lengths', () => {
     'uint32_t *p, const uint8_t *in, size_t n',
     'const uint8_t *p, const uint8_t *key, size_t key_len',
     'job_t p[]',
+    'char *p, size_t len, size_t cap',
   ])('are not guessed for p in (%s)', async (parameters) => {
     await expect(read(`${headers}${types}void f(${parameters}) {}`)).rejects.toThrow(
       /how many elements p has.*--input 'p\[64\]=any'/s,

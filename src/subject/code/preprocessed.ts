@@ -53,7 +53,9 @@ export class Preprocessed {
       cwd,
     });
     if (!ok) throw compileError(source, stderr);
-    return new Preprocessed(source, stdout);
+    // gcc writes letters beyond ASCII in identifiers as escapes.
+    const text = stdout.replace(/\\U000([0-9a-f]{5})/g, (_, code) => String.fromCodePoint(Number.parseInt(code, 16)));
+    return new Preprocessed(source, text);
   }
 
   mentions(name: string): boolean {

@@ -11,12 +11,13 @@ export interface Sibling {
   declared?: string[];
 }
 
-const lengthWord = /^(len|length|n|num|nb|nr|count|cnt|size|sz|siz|nbytes|nmemb|nelem|nitems|argc)$/;
+const lengthWord = /^(len|length|n|num|nb|nr|count|cnt|size|sz|siz|nbytes|nmemb|nelem|nitems|argc|cap|capacity)$/;
 /** Words that say nothing about which array is meant. */
 const fillerWord =
   /^(bytes?|octets|words|elements?|elems?|items?|entries|samples|values|points|block|buf|buffer|data|array|number|of|in|total)$/;
 /** Hungarian notation. */
 const prefixWord = /^(p|ptr|x|u|ux|us|ul|uc|pc|pv|px|puc|pus|pul|[ui]\d+|m|the)$/;
+const handleWord = /^(h|handle|ctx|context|self|user|userdata|arg|priv|dev|opaque|cookie|state|cfg|config)$/;
 const collectionWord =
   /^(a|b|v|arr|array|vec|table|buf|buffer|data|in|src)$|^(?!.*(stats|params|opts|options|settings|flags|args|regs|ops|fs|os|res|pos)$).+[^sui]s$/;
 
@@ -62,9 +63,24 @@ function hasOwnLength({ type, declared }: Sibling): boolean {
   return type.kind === 'array' ? Boolean(type.count) : Boolean(declared?.[0]);
 }
 
+function isHandle({ name }: Sibling): boolean {
+  return handleWord.test(wordsOf(name).at(-1) ?? '');
+}
+
+/** `(const struct point *p, int n)`: a read-only struct of plain values is an element, where a handle has parts. */
+function isCountedValue(sibling: Sibling, next: Sibling | undefined): boolean {
+  const element = elementOf(sibling);
+  const isValue =
+    element?.kind === 'struct' &&
+    element.isConst &&
+    element.members.every(({ type }) => type.kind === 'int' || type.kind === 'float');
+  return isValue && !isHandle(sibling) && isCounter(next) && /^(n|count)$/.test(next.name);
+}
+
 /** A pointer to a struct is one object, unless its declaration or name says otherwise. */
 function canBeArray(sibling: Sibling): boolean {
   const element = elementOf(sibling);
+  if (element?.kind === 'void') return !isHandle(sibling);
   if (element?.kind !== 'struct' && element?.kind !== 'union') return element !== undefined;
   const hasBrackets = sibling.type.kind === 'array' || Boolean(sibling.declared?.length);
   return hasBrackets || collectionWord.test(wordsOf(sibling.name).at(-1) ?? '');
@@ -106,6 +122,7 @@ export function partnerOf(siblings: Sibling[], index: number): string | undefine
   if (!element) return undefined;
   const named = siblings.filter((sibling) => isCounter(sibling) && isNamedFor(sibling, array));
   if (named.length > 0) return named.length === 1 ? named[0].name : undefined;
+  if (isCountedValue(array, siblings[index + 1])) return siblings[index + 1].name;
   if (!canBeArray(array)) return undefined;
 
   const counter = lengthAfter(siblings, index) ?? lengthBefore(siblings, index);

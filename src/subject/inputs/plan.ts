@@ -62,7 +62,7 @@ export class TypePlanner implements Planner {
       default:
         throw refusal(
           inputOf(site),
-          `${place} is a ${type.name}, which cannot be filled in field by field. Add ${asOption(place, 'setup')} and give it a value in --setup.`,
+          `${place} is of type ${type.name}, which cannot be filled in field by field. Add ${asOption(place, 'setup')} and give it a value in --setup.`,
         );
     }
   }
@@ -99,7 +99,7 @@ export class TypePlanner implements Planner {
     for (const wish of wishes) {
       const field = fieldOf(wish);
       if (field === undefined)
-        throw refusal(wish.domain.input, `${place} is a ${type.name}, which is neither an array nor a pointer.`);
+        throw refusal(wish.domain.input, `${place} is of type ${type.name}, which is neither an array nor a pointer.`);
       if (names.includes(field)) continue;
       const suggestion = didYouMean(field, names) || ` Its fields are ${names.join(', ')}.`;
       throw refusal(wish.domain.input, `${type.name} has no field ${field}.${suggestion}`);

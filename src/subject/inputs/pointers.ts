@@ -52,7 +52,7 @@ function checkTarget(type: Type, target: Type, site: Site): void {
     );
   if (target.kind === 'function') throw refuse('points at a function', 'NAME_OF_A_FUNCTION');
   if (target.kind === 'opaque' && !(isKept(domain) && target.size > 0)) {
-    throw refuse(`is a ${type.name}, which cannot be filled in field by field`, 'NULL');
+    throw refuse(`is of type ${type.name}, which cannot be filled in field by field`, 'NULL');
   }
   const isRecursive =
     'members' in target && enclosing.some((outer) => 'members' in outer && outer.members === target.members);
