@@ -1,7 +1,16 @@
 // Takes a fresh clone to a runnable `dist`. With --portable it leaves out the native part, which a packed or
 // installed copy builds on first use. Everything it prints goes to standard error, where `npm pack` expects it.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import {
+  chmodSync,
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -27,6 +36,11 @@ for (const grammar of ['tree-sitter-c', 'tree-sitter-cpp']) {
   copyFileSync(`node_modules/${grammar}/LICENSE`, `dist/grammars/${grammar}.LICENSE`);
 }
 run('node_modules/.bin/tsc');
+const code = readdirSync('dist', { recursive: true })
+  .filter((name) => name.endsWith('.js'))
+  .sort();
+const { fingerprint } = await import('../dist/support/cache.js');
+writeFileSync('dist/stamp', fingerprint(code.map((name) => readFileSync(`dist/${name}`, 'utf8'))).slice(0, 8));
 chmodSync(manifest.bin.longpole, 0o755);
 
 if (!process.argv.includes('--portable')) {

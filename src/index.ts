@@ -24,6 +24,11 @@ export async function inspect(request: Request = {}): Promise<Result> {
   return runRoutines('inspect', (await import('./tasks/inspect.js')).inspectRoutine, request);
 }
 
+/** Runs several strategies on the same seeds, and scores them. */
+export async function compare(request: Request = {}): Promise<Result> {
+  return runRoutines('compare', (await import('./tasks/compare.js')).compareRoutine, request);
+}
+
 /** Measures this machine's clock and noise. */
 export async function doctor(request: DoctorRequest = {}): Promise<Result> {
   // @ts-expect-error: not yet written

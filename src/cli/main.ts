@@ -4,6 +4,7 @@ import { exitStatus } from '../result/status.js';
 import { describeError, LongpoleError } from '../support/errors.js';
 import { version } from '../support/paths.js';
 import { addCommand } from './command.js';
+import { compare } from './commands/compare.js';
 import { doctor } from './commands/doctor.js';
 import { inspect } from './commands/inspect.js';
 import { measure } from './commands/measure.js';
@@ -11,7 +12,7 @@ import { report } from './commands/report.js';
 import { search } from './commands/search.js';
 import { ignoreClosedPipes, printError } from './output.js';
 
-const commands = [search, measure, inspect, report, doctor];
+const commands = [search, measure, inspect, compare, report, doctor];
 
 const epilogue = `
 Examples:

@@ -12,6 +12,7 @@ function describe(event: Exclude<RunEvent, { kind: 'note' }>): string {
   const { routine } = event;
   const position = routine && routine.count > 1 ? `[${routine.index + 1}/${routine.count}] ` : '';
   const subject = routine ? `${position}${printable(routine.name)}: ` : '';
+  if (event.kind === 'comparing') return `${subject}run ${event.done + 1} of ${event.total}`;
   if (event.kind !== 'searching') return subject + event.kind;
   const best = event.best ? `best so far ${figure(event.best.value)} ${event.best.unit}, ` : '';
   return `${subject}${best}${counted(event.evaluations, 'evaluation')}, ${event.seconds.toFixed(1)} s`;

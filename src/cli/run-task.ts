@@ -1,4 +1,4 @@
-import * as library from '../index.js';
+import { compare, measure, search } from '../index.js';
 import { render } from '../report/formats.js';
 import { newResultPath } from '../result/saved.js';
 import type { Result } from '../result/schema.js';
@@ -12,6 +12,7 @@ import { printError, printNote, styleOf } from './output.js';
 import { progressDisplay } from './progress.js';
 import { replayCommand } from './replay.js';
 
+const savedTasks = { search, measure, compare };
 const style = styleOf(process.stdout);
 
 /** Runs `job` with live progress and Ctrl-C. `clear` takes the progress line away before the job prints. */
@@ -38,11 +39,11 @@ export function requestOf({ json: _, ...flags }: Flags, sources: string[]): Requ
 }
 
 /** Runs a task on each routine, printing and saving as it goes, and returns the exit status. */
-export async function runTask(command: 'search' | 'measure', flags: Flags, sources: string[]): Promise<number> {
+export async function runTask(command: keyof typeof savedTasks, flags: Flags, sources: string[]): Promise<number> {
   const path = newResultPath(flags.out, command);
   let saveFailure: unknown;
   const result = await attended((controls, clear) =>
-    library[command]({
+    savedTasks[command]({
       ...requestOf(flags, sources),
       ...controls,
       async onRoutine(partial) {

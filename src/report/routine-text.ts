@@ -1,4 +1,4 @@
-import type { Finding, RoutineResult } from '../result/schema.js';
+import type { Finding, MeasuredCase, RoutineResult } from '../result/schema.js';
 import { shortPath } from '../support/files.js';
 import { caseLines } from './case-text.js';
 import { comparisonLines } from './comparison-text.js';
@@ -33,11 +33,20 @@ function bestLines(routine: RoutineResult, style: TextStyle): string[] {
   ];
 }
 
-function casesLines({ cases = [], typical }: RoutineResult, style: TextStyle): string[] {
-  return cases.flatMap((measured, index) => [
+function standingOf({ rank, cycles }: MeasuredCase, { cases = [], goal }: RoutineResult): string {
+  if (!cycles) return ' was not timed';
+  const ranked = cases.filter((each) => each.rank !== undefined);
+  if (rank === undefined || ranked.length < 2) return '';
+  const equals = ranked.filter((each) => each.rank === rank).length - 1;
+  const tie = equals > 0 ? `, not told apart from ${counted(equals, 'other')}` : '';
+  return `, rank ${rank} of ${ranked.length} from the ${goal === 'best' ? 'fastest' : 'slowest'}${tie}`;
+}
+
+function casesLines(routine: RoutineResult, style: TextStyle): string[] {
+  return (routine.cases ?? []).flatMap((measured, index) => [
     ...(index > 0 ? [''] : []),
-    `${printable(measured.origin ?? `Case ${index + 1}`)}${measured.cycles ? '' : ' was not timed'}:`,
-    ...caseLines(measured, typical, style),
+    `${printable(measured.origin ?? `Case ${index + 1}`)}${standingOf(measured, routine)}:`,
+    ...caseLines(measured, routine.typical, style),
   ]);
 }
 

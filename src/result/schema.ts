@@ -138,6 +138,8 @@ const routine = z.object({
   history: z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() })).optional(),
   /** From `inspect`: the routine's entry for longpole.yaml, with every input stated. */
   config: z.record(z.string(), z.custom<Json>()).optional(),
+  /** From `inspect`: the C type of each place, and whether its length was guessed. */
+  comments: z.record(z.string(), z.string()).optional(),
   comparison: comparisonSchema.optional(),
   bounds: z.array(bound).optional(),
   findings: z.array(finding),

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 
@@ -35,5 +35,7 @@ export async function cached<T>(root: string, key: string, make: (folder: string
       await rm(scratch, { recursive: true, force: true });
     }
   }
+  // The folder's time tells `pruneCache` when it was last used. A read-only cache still serves.
+  await utimes(folder, new Date(), new Date()).catch(() => {});
   return { folder, value: deserialize(await readFile(valueFile)) };
 }

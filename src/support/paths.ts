@@ -6,3 +6,8 @@ import { fileURLToPath } from 'node:url';
 export const packageRoot: string = fileURLToPath(new URL('../..', import.meta.url)).replace(/\/$/, '');
 
 export const version: string = JSON.parse(readFileSync(join(packageRoot, 'package.json'), 'utf8')).version;
+
+/** Changes with any of longpole's own code. The build writes it. */
+export function codeStamp(): string {
+  return readFileSync(join(packageRoot, 'dist/stamp'), 'utf8');
+}

@@ -10,6 +10,7 @@ export type Progress =
       /** The best so far, with a unit such as `steps`, `ticks` or `bytes`. */
       best?: { value: number; unit: string };
     }
+  | { kind: 'comparing'; done: number; total: number }
   | { kind: 'measuring' }
   /** Shown at once, and not kept in the result. */
   | { kind: 'note'; message: string };

@@ -2,7 +2,6 @@ import { relative } from 'node:path';
 import { join } from 'shlex';
 import type { RoutineResult } from '../result/schema.js';
 import { describeInputs } from '../subject/describe.js';
-import type { InputDescription } from '../subject/description.js';
 import { readSubject } from '../subject/read.js';
 import type { TaskContext } from './context.js';
 import type { Routine } from './options.js';
@@ -12,7 +11,7 @@ export async function inspectRoutine({ description }: Routine, context: TaskCont
   context.onProgress({ kind: 'building' });
   const subject = await readSubject(description, context.cacheRoot);
   const { name, cwd, sources, fn, setup, require, calls, cc, cflags, compileCommands } = description;
-  const inputs: InputDescription[] = describeInputs(subject);
+  const inputs = describeInputs(subject);
   const entry = {
     sources: sources.map((source) => relative(cwd, source)),
     fn,
@@ -32,6 +31,7 @@ export async function inspectRoutine({ description }: Routine, context: TaskCont
     evaluations: 0,
     seconds: 0,
     config: Object.fromEntries(Object.entries(entry).flatMap(([key, value]) => (value ? [[key, value]] : []))),
+    comments: Object.fromEntries(inputs.flatMap(({ place, comment }) => (comment ? [[place, comment]] : []))),
     guesses: subject.guesses,
     findings: [],
   };

@@ -78,7 +78,7 @@ export const optionTable = {
     help: 'tokens to try, in the format of AFL and libFuzzer',
   },
   cases: { kind: 'paths', flag: 'case', value: 'FILE', help: 'an input object in JSON, or an earlier result' },
-  budget: { kind: 'duration', value: 'TIME', default: '10s', help: 'search time for each routine' },
+  budget: { kind: 'duration', value: 'TIME', default: '10s', help: 'time for each search' },
   evals: { kind: 'count', value: 'N', help: 'stop after N evaluations; alone, it lifts the time limit' },
   seed: { kind: 'index', value: 'N', help: 'the random seed; drawn and printed when not given' },
   jobs: { kind: 'count', value: 'N', default: '1', help: 'search on N cores' },
@@ -122,12 +122,12 @@ export const optionKeys = Object.keys(optionTable) as OptionKey[];
 
 /** A comparison makes many runs, so each is short, and repeatable. */
 const commandDefaults: Record<string, Partial<Record<OptionKey, string>>> = {
-  compare: { metric: 'steps', evals: '10000' },
+  compare: { metric: 'steps', evals: '10000', budget: undefined },
 };
 
 export function defaultOf(key: OptionKey, command: string): string | undefined {
   const spec: OptionSpec = optionTable[key];
-  return commandDefaults[command]?.[key] ?? spec.default;
+  return { [key]: spec.default, ...commandDefaults[command] }[key];
 }
 
 /** The flag that sets a key, without its dashes. */

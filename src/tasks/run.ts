@@ -1,11 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { cpus } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Result, RoutineResult } from '../result/schema.js';
 import { describeError } from '../support/errors.js';
 import { fileError } from '../support/files.js';
-import { version } from '../support/paths.js';
+import { codeStamp, version } from '../support/paths.js';
+import { pruneCache } from '../support/prune.js';
 import { nativeFolder } from '../target/native-build.js';
 import type { Diagnosis, DoctorOptions, Progress, Task, TaskContext } from './context.js';
 import { defaultOut } from './options-table.js';
@@ -31,11 +32,13 @@ export type DoctorRequest = Pick<Request, 'clock' | 'cpu' | 'seed' | 'cwd' | 'ou
 
 async function prepareCache(out: string): Promise<string> {
   const cacheRoot = join(out, 'cache');
+  const stamp = codeStamp();
   try {
     const created = await mkdir(cacheRoot, { recursive: true });
     // A folder that was there before may hold the user's files, which git should go on seeing.
     if (created) await writeFile(join(created === cacheRoot ? cacheRoot : out, '.gitignore'), '*\n');
-    return cacheRoot;
+    // What another version of longpole generated must never be taken for this one's.
+    return join(cacheRoot, stamp);
   } catch (cause) {
     const error = fileError('write to', out, cause);
     error.message += ' Name another folder with --out.';
@@ -106,6 +109,8 @@ export async function runRoutines(command: string, task: Task, request: Request)
     result.routines.push(entry);
     await onRoutine?.(result);
   }
+  // Another run may be pruning too, and a result never fails for the sake of tidiness.
+  await pruneCache(dirname(shared.cacheRoot)).catch(() => {});
   return result;
 }
 
