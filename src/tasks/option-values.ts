@@ -1,6 +1,7 @@
 import { split } from 'shlex';
 import { z } from 'zod';
 import type { InputDescription } from '../subject/description.js';
+import { readDuration } from '../support/duration.js';
 import type { Kind } from './options-table.js';
 
 export interface StrategyChoice {
@@ -33,21 +34,6 @@ function wholeNumber(lowest: number, highest: number, expected: string) {
     const value = digits === '' ? Number.NaN : Number(digits);
     return Number.isInteger(value) && value >= lowest && value <= highest ? value : undefined;
   });
-}
-
-const unitsOfTime: [RegExp, number][] = [
-  [/^ns$/, 1e-9],
-  [/^[uµμ]s$/, 1e-6],
-  [/^ms$/, 1e-3],
-  [/^(s|secs?|seconds?|)$/, 1],
-  [/^(m|mins?|minutes?)$/, 60],
-  [/^(h|hours?)$/, 3600],
-];
-
-function readDuration(text: string): number | undefined {
-  const [, amount, unit = ''] = /^([\d.]+(?:e[-+]?\d+)?)\s*(\D*)$/.exec(text.toLowerCase()) ?? [];
-  const seconds = Number(amount) * (unitsOfTime.find(([pattern]) => pattern.test(unit))?.[1] ?? Number.NaN);
-  return seconds > 0 && Number.isFinite(seconds) ? seconds : undefined;
 }
 
 /** `a=1,b=2` as pairs. */

@@ -4,8 +4,9 @@ import type { z } from 'zod';
 import type { InputDescription } from '../subject/description.js';
 import { LongpoleError } from '../support/errors.js';
 import { shortPath } from '../support/files.js';
+import { problemOf } from '../support/problems.js';
 import { didYouMean } from '../support/suggest.js';
-import { type Options, optionsSchema, problemOf, type Routine } from './options.js';
+import { type Options, optionsSchema, type Routine } from './options.js';
 import { defaultOf, flagOf, type OptionKey, type OptionSpec, optionKeys, optionTable } from './options-table.js';
 
 /** Options by their keys in longpole.yaml. With `sources` they describe one routine; without, they override the file. */
