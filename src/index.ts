@@ -19,6 +19,11 @@ export async function measure(request: Request = {}): Promise<Result> {
   return runRoutines('measure', (await import('./tasks/measure.js')).measureRoutine, request);
 }
 
+/** Looks for inputs that break loop bounds and other flow facts, and bounds on time and stack. */
+export async function bounds(request: Request = {}): Promise<Result> {
+  return runRoutines('bounds', (await import('./tasks/bounds/bounds.js')).boundsRoutine, request);
+}
+
 /** Reads each routine's inputs from its code, and runs nothing. */
 export async function inspect(request: Request = {}): Promise<Result> {
   return runRoutines('inspect', (await import('./tasks/inspect.js')).inspectRoutine, request);

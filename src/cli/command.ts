@@ -34,6 +34,7 @@ function optionOf(key: OptionKey, command: string): Option {
   const { flag, value, help, kind, choices }: OptionSpec = optionTable[key];
   const fallback = defaultOf(key, command);
   const remarks = [choices?.join(', '), flag && 'repeatable', fallback && `default: ${fallback}`].filter(Boolean);
+  if (kind === 'switch') return new Option(`--${key}`, help);
   const option = new Option(`--${flagOf(key)} <${value}>`, remarks.length ? `${help} (${remarks.join('; ')})` : help);
   if (kind === 'words') return option.argParser((more, earlier?: string) => (earlier ? `${earlier} ${more}` : more));
   return flag ? option.argParser(collect) : option;

@@ -4,6 +4,7 @@ import { exitStatus } from '../result/status.js';
 import { describeError, LongpoleError } from '../support/errors.js';
 import { version } from '../support/paths.js';
 import { addCommand } from './command.js';
+import { bounds } from './commands/bounds.js';
 import { compare } from './commands/compare.js';
 import { doctor } from './commands/doctor.js';
 import { inspect } from './commands/inspect.js';
@@ -12,7 +13,7 @@ import { report } from './commands/report.js';
 import { search } from './commands/search.js';
 import { ignoreClosedPipes, printError } from './output.js';
 
-const commands = [search, measure, inspect, compare, report, doctor];
+const commands = [search, measure, bounds, inspect, compare, report, doctor];
 
 const epilogue = `
 Examples:

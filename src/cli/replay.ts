@@ -14,6 +14,8 @@ export function replayCommand(result: Result, flags: Flags, sources: string[], p
   const only = found.length < result.routines.length ? found.map(({ name }) => name) : flags.only;
   return join([
     ...['longpole', 'measure', ...sources, ...repeat('config', flags.config), ...repeat('only', only)],
+    // `bounds` can do without --fn.
+    ...repeat('fn', sources.length > 0 && !flags.fn ? found[0].name : []),
     ...carriedOver.flatMap((key) => repeat(flagOf(key), flags[key])),
     ...repeat('case', path),
   ]);

@@ -1,4 +1,4 @@
-import { compare, measure, search } from '../index.js';
+import { bounds, compare, measure, search } from '../index.js';
 import { render } from '../report/formats.js';
 import { newResultPath } from '../result/saved.js';
 import type { Result } from '../result/schema.js';
@@ -12,7 +12,7 @@ import { printError, printNote, styleOf } from './output.js';
 import { progressDisplay } from './progress.js';
 import { replayCommand } from './replay.js';
 
-const savedTasks = { search, measure, compare };
+const savedTasks = { search, measure, bounds, compare };
 const style = styleOf(process.stdout);
 
 /** Runs `job` with live progress and Ctrl-C. `clear` takes the progress line away before the job prints. */

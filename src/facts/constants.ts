@@ -1,7 +1,7 @@
 import type { Node } from 'web-tree-sitter';
+import { Preprocessed } from '../subject/code/preprocessed.js';
 import type { Source } from '../subject/subject.js';
 import { parse } from '../subject/syntax.js';
-import { runTool } from '../support/tool.js';
 
 const operations: Record<string, ((a: number, b: number) => number) | undefined> = {
   '+': (a, b) => a + b,
@@ -20,21 +20,16 @@ function evaluate(node: Node | null | undefined): number {
   return operation ? operation(evaluate(node.firstChild), evaluate(node.lastChild)) : Number.NaN;
 }
 
-async function macrosOf({ compiler, flags, path, cwd, language }: Source): Promise<Map<string, string>> {
-  const definitions = await runTool(compiler, [...flags, '-E', '-dM', '-x', language, path], { cwd });
-  return new Map([...definitions.matchAll(/^#define (\w+) (.*)/gm)].map(([, name, body]) => [name, body]));
-}
-
 /** Gives the value of integer arithmetic on literals and on the macros of a source, or nothing for other text. */
 export function constantsOf(source: Source): (text: string) => Promise<number | undefined> {
-  let macros: Promise<Map<string, string>> | undefined;
+  let preprocessed: Promise<Preprocessed> | undefined;
   const names = /\b[A-Za-z_]\w*/g;
   return async (text) => {
-    if (text.search(names) >= 0) macros ??= macrosOf(source);
-    const bodies = await macros;
+    if (text.search(names) >= 0) preprocessed ??= Preprocessed.of(source);
+    const macros = await preprocessed;
     const expanded = (code: string, open: string[]): string =>
       code.replace(names, (name) =>
-        open.includes(name) ? name : expanded(bodies?.get(name) ?? name, [...open, name]),
+        open.includes(name) ? name : expanded(macros?.macro(name) ?? name, [...open, name]),
       );
     const tree = await parse(`(${expanded(text, [])});`, 'c');
     const value = tree.rootNode.hasError ? Number.NaN : evaluate(tree.rootNode.firstChild?.firstChild);

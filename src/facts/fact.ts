@@ -1,4 +1,4 @@
-import type { Location } from '../harness/probes/lines.js';
+import type { Location } from '../harness/module.js';
 
 /** Where a fact was written, which decides how its loop is counted. */
 export type Format = 'taclebench' | 'heptane' | 'ffx' | 'config';

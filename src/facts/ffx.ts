@@ -1,4 +1,4 @@
-import type { Location } from '../harness/probes/lines.js';
+import type { Location } from '../harness/module.js';
 import { LongpoleError } from '../support/errors.js';
 import { readText, shortPath } from '../support/files.js';
 import { didYouMean } from '../support/suggest.js';

@@ -1,4 +1,4 @@
-import type { Instrumenter } from '../harness/probes/program.js';
+import type { Instrumenter } from '../harness/module.js';
 import type { Subject } from '../subject/subject.js';
 import type { Fact } from './fact.js';
 import { ffxFacts, readFfx } from './ffx.js';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Location } from '../harness/probes/lines.js';
+import type { Location } from '../harness/module.js';
 import { groupEnd, userTokens } from '../harness/probes/mask.js';
 import type { Source } from '../subject/subject.js';
 import { readText } from '../support/files.js';

@@ -1,4 +1,4 @@
-import type { Location } from '../harness/probes/lines.js';
+import type { Location } from '../harness/module.js';
 import { countStatement, statementAt } from '../harness/probes/markers.js';
 import type { Program } from '../harness/probes/program.js';
 import type { SourceFunction } from '../harness/probes/unit.js';

@@ -1,10 +1,10 @@
 import type { Node } from 'web-tree-sitter';
+import type { Instrumenter, Location } from '../harness/module.js';
 import { aroundTasks, callGraph, countDepth } from '../harness/probes/calls.js';
-import type { Location } from '../harness/probes/lines.js';
 import { type ByCounting, countLoop, type LoopProbes } from '../harness/probes/loops.js';
 import { statementAt } from '../harness/probes/markers.js';
 import { groupEnd } from '../harness/probes/mask.js';
-import { type Instrumenter, instrumenter, type Program } from '../harness/probes/program.js';
+import { instrumenter, type Program } from '../harness/probes/program.js';
 import { field, loopTypes, runsOnce } from '../harness/probes/statements.js';
 import type { Gap, SourceFunction, Unit } from '../harness/probes/unit.js';
 import { type Fact, unchecked } from './fact.js';
@@ -83,7 +83,7 @@ function backwardJumps(fn: SourceFunction): Gap[] {
   return fn
     .find('goto_statement')
     .filter(goesBack)
-    .map((jump) => ({ location: fn.unit.locate(jump), reason }));
+    .map((jump) => ({ location: fn.unit.locate(jump), reason, hasLoops: true }));
 }
 
 /** Copies of a header in several units repeat its facts. */
@@ -138,7 +138,7 @@ class Surveyor {
       facts: distinct(facts),
       annotations: distinct(program.units.flatMap((unit) => this.annotationsOf(unit))),
       codeLines: this.codeLines(),
-      gaps: distinct([...program.gaps, ...[...callable].flatMap(backwardJumps)]),
+      gaps: distinct([...program.gaps.filter(({ hasLoops }) => hasLoops), ...[...callable].flatMap(backwardJumps)]),
       usesLongjmp: program.units.some(({ tokens }) => /longjmp\w*\s*\(/.test(tokens)),
     };
   }

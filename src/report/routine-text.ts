@@ -1,5 +1,6 @@
 import type { Finding, MeasuredCase, RoutineResult } from '../result/schema.js';
 import { shortPath } from '../support/files.js';
+import { boundsLines } from './bounds-text.js';
 import { caseLines } from './case-text.js';
 import { comparisonLines } from './comparison-text.js';
 import { environmentLines } from './environment-text.js';
@@ -88,6 +89,7 @@ export function routineText(routine: RoutineResult, style: TextStyle): string {
   const answer = [
     ...bestLines(routine, style),
     ...casesLines(routine, style),
+    ...boundsLines(routine, style),
     ...(routine.comparison ? comparisonLines(routine.comparison, style) : []),
     ...routine.findings.flatMap((finding) => findingLines(finding, style)),
   ];

@@ -109,6 +109,8 @@ const bound = z.object({
   /** The fact as it was written. */
   text: z.string().optional(),
   remark: z.string().optional(),
+  /** What was observed, as an annotation. */
+  suggestion: z.string().optional(),
   /** The input that gave `observed`. */
   input: input.optional(),
   /** When a broken bound first broke. */

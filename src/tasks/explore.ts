@@ -21,13 +21,13 @@ const countingShare = 0.7;
 const countingPatience = 0.2;
 const mostChampions = 4;
 
-const after = (start: Moment, moment: Moment): Moment => ({
+export const after = (start: Moment, moment: Moment): Moment => ({
   evaluations: start.evaluations + moment.evaluations,
   seconds: start.seconds + moment.seconds,
 });
-const outset: Moment = { evaluations: 0, seconds: 0 };
+export const outset: Moment = { evaluations: 0, seconds: 0 };
 
-function climb(
+export function climb(
   bench: Workbench,
   objective: Objective,
   unit: string,
@@ -112,4 +112,29 @@ export async function explore(bench: Workbench, guidance: Guidance): Promise<Exp
   );
   const { doubtful, undercounted } = host.screen.triage;
   return { ...exploration, exact: exploration.exact && doubtful + undercounted === 0 };
+}
+
+/** Explores from where another search stopped, with what that left of the budget. */
+export async function exploreAfter(
+  bench: Workbench,
+  guidance: Guidance,
+  start: Moment & { starts: Uint8Array[]; best?: Found },
+): Promise<Exploration> {
+  const { routine, context } = bench;
+  const budget = routine.budget && Math.max(1e-3, routine.budget - start.seconds);
+  const evals = routine.evals && routine.evals - start.evaluations;
+  const onProgress: typeof context.onProgress = (event) =>
+    context.onProgress(event.kind === 'searching' ? { ...event, ...after(start, event) } : event);
+  const rest = await explore(
+    { ...bench, routine: { ...routine, budget, evals }, context: { ...context, onProgress } },
+    { ...guidance, starts: [...start.starts, ...(guidance.starts ?? [])] },
+  );
+  const { best } = start;
+  const candidates = rest.candidates.map(({ record, foundAfter }) =>
+    best && Buffer.compare(record, best.record) === 0 ? best : { record, foundAfter: after(start, foundAfter) },
+  );
+  // An interrupted run evaluates nothing more, and still has what the first search found.
+  if (best && candidates.length === 0 && context.signal.aborted) candidates.push(best);
+  const history = rest.history.map((point) => ({ ...point, ...after(start, point) }));
+  return { ...after(start, rest), candidates, history, exact: rest.exact };
 }

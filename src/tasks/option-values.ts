@@ -117,6 +117,26 @@ const indicators = z
   })
   .pipe(z.record(z.string(), z.array(amount)));
 
+function readLoopLimits(text: string): { min?: number; max?: number; total?: number } | undefined {
+  const match = /^(?:(?:(\d+)\s*\.\.\s*)?(\d+))?[\s,]*(?:total\s+(\d+))?$/.exec(text);
+  const [min, max, total] = match?.slice(1).map((digits) => (digits === undefined ? undefined : Number(digits))) ?? [];
+  return (max ?? total) === undefined || Number(min) > Number(max) ? undefined : { min, max, total };
+}
+
+/** A map in YAML, or a list of `KEY=VALUE` from flags. */
+function keyed<T>(example: string, value: z.ZodType<T, string | number>) {
+  return z
+    .union([z.array(z.string()), z.record(z.string(), scalar)], `expected entries such as ${example}.`)
+    .transform((given, context): Record<string, string | number> => {
+      if (!Array.isArray(given)) return given;
+      const pairs = given.map(
+        (item) => /^(.+)=(.*)$/s.exec(item)?.slice(1) ?? refuse(context, `the form ${example}`, item),
+      );
+      return context.issues.length > 0 ? {} : Object.fromEntries(pairs.map(([key, text]) => [key.trim(), text]));
+    })
+    .pipe(z.record(z.string(), value));
+}
+
 /** How each kind of option is read, from a flag's text or from YAML. */
 export const parsers = {
   text,
@@ -132,4 +152,7 @@ export const parsers = {
   strategies,
   weights,
   indicators,
+  loops: keyed('sort.c:12=8', spelt('a loop bound such as 8, 1..8 or 8 total 36', readLoopLimits)),
+  depths: keyed('walk=5', wholeNumber(0, Number.MAX_SAFE_INTEGER, 'a depth such as 5')),
+  switch: z.union([z.boolean(), z.stringbool()], 'expected true or false.'),
 } satisfies Record<Exclude<Kind, 'choice'>, z.ZodType>;

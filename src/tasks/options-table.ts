@@ -13,6 +13,9 @@ export type Kind =
   | 'amount'
   | 'weights'
   | 'indicators'
+  | 'loops'
+  | 'depths'
+  | 'switch'
   | 'choice';
 
 export interface OptionSpec {
@@ -113,6 +116,23 @@ export const optionTable = {
     flag: 'indicator',
     value: 'NAME=A,B',
     help: 'your own figure for each strategy, lower being better, such as complexity=19,76',
+  },
+  'white-box': { kind: 'switch', value: '', help: 'also guide the search by the weighted segments of the source' },
+  'max-cycles': { kind: 'count', value: 'N', help: 'no call may take more cycles of the clock in use' },
+  'max-time': { kind: 'duration', value: 'TIME', help: 'no call may take longer, such as 12us' },
+  'max-stack': { kind: 'count', value: 'BYTES', help: 'no call may use more stack' },
+  facts: { kind: 'paths', flag: 'facts', value: 'FILE', help: 'loop bounds in an OTAWA FFX file' },
+  loops: {
+    kind: 'loops',
+    flag: 'loop',
+    value: 'FILE:LINE=BOUND',
+    help: "how often a loop's body may run, such as 8, 1..8 or '8 total 36'",
+  },
+  recursion: {
+    kind: 'depths',
+    flag: 'recursion',
+    value: 'NAME=DEPTH',
+    help: 'how many calls of a function may be under way at once',
   },
 } as const satisfies Record<string, OptionSpec>;
 

@@ -4,8 +4,10 @@ import { didYouMean } from '../support/suggest.js';
 import { parsers, type StrategyChoice } from './option-values.js';
 import { type OptionSpec, optionTable } from './options-table.js';
 
+type BoundsKey = 'max-cycles' | 'max-time' | 'max-stack' | 'facts' | 'loops' | 'recursion';
+
 /** A routine with every setting resolved. Times are in seconds and paths are absolute. */
-export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators'> {
+export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators' | 'white-box' | BoundsKey> {
   description: Description;
   goal: 'worst' | 'best';
   metric: 'time' | 'steps' | 'stack' | 'heap';

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { z } from 'zod';
+import { defaultEntryPoint } from '../facts/entry-point.js';
 import type { InputDescription } from '../subject/description.js';
 import { LongpoleError } from '../support/errors.js';
 import { shortPath } from '../support/files.js';
@@ -65,7 +66,7 @@ function variableOf({ place }: InputDescription): string {
   return place.replace(/\[[^\]]*\]|\s/g, '').replaceAll('->', '.');
 }
 
-/** The upper layer's keys win, except that compiler flags add up and inputs are replaced one by one. */
+/** The upper layer's keys win, except that compiler flags add up and inputs and facts are replaced one by one. */
 function overlaid(lower: Options, upper: Options): Options {
   const inputs = [...(lower.inputs ?? [])];
   const added = (upper.inputs ?? []).filter((input) => {
@@ -77,6 +78,8 @@ function overlaid(lower: Options, upper: Options): Options {
     ...lower,
     ...upper,
     inputs: [...inputs, ...added],
+    loops: { ...lower.loops, ...upper.loops },
+    recursion: { ...lower.recursion, ...upper.recursion },
     cflags: [...(lower.cflags ?? []), ...(upper.cflags ?? [])],
   };
 }
@@ -142,6 +145,10 @@ export async function resolveProject(command: string, request: ProjectRequest): 
   if (flags.sources?.length) {
     if (config !== undefined || only.length > 0) {
       throw refuse('--config and --only pick routines from a file. Give either those or source files, not both.');
+    }
+    // Flow facts hold for a whole program. A time or stack bound is for one routine, which the user must name.
+    if (command === 'bounds' && !(flags['max-cycles'] ?? flags['max-time'] ?? flags['max-stack'])) {
+      flags.fn ??= await defaultEntryPoint(flags.sources);
     }
     if (!flags.fn) throw refuse('Name the function to call with --fn NAME.');
     return { seed: flags.seed, routines: [routineOf(flags.fn, folder, flags)] };

@@ -1,7 +1,7 @@
 import type { RoutineResult } from '../result/schema.js';
 import { prepareStrategy } from '../search/registry.js';
 import type { TaskContext } from './context.js';
-import { explore, type Guidance } from './explore.js';
+import { explore, exploreAfter, type Guidance } from './explore.js';
 import { readDictionaries, readStarts } from './input-files.js';
 import type { Routine } from './options.js';
 import { recordOf } from './saved-records.js';
@@ -17,8 +17,11 @@ export async function readGuidance({ routine, space }: Workbench): Promise<Guida
 export async function searchRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
   // A mistake in the strategy should not cost a build.
   prepareStrategy(routine.strategy);
+  const headStart =
+    routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
   return withWorkbench(routine, context, async (bench) => {
-    const exploration = await explore(bench, await readGuidance(bench));
+    const guidance = await readGuidance(bench);
+    const exploration = await (headStart ? exploreAfter(bench, guidance, headStart) : explore(bench, guidance));
     const { evaluations, seconds, history, exact } = exploration;
     const { conclude } = await import('./conclude.js');
     const conclusion = await conclude(bench, exploration);
@@ -30,6 +33,7 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
       evaluations,
       seconds,
       ...conclusion,
+      ...(headStart && { notes: [headStart.note, ...(conclusion.notes ?? [])] }),
       ...(exact && conclusion.best && { exact }),
       history,
       ...(context.signal.aborted && { interrupted: true }),

@@ -8,7 +8,7 @@ export const search: CommandSpec = {
     "search parse.c crc.c --fn parse --cflags -Iinclude --input 'len=0..64' --input 'buf[len]=any'",
     'search --only parse --goal best --budget 30s',
   ],
-  options: { Routine: describing, Search: ['goal', 'metric', 'strategy', ...searching], Run: running },
+  options: { Routine: describing, Search: ['goal', 'metric', 'strategy', 'white-box', ...searching], Run: running },
   extend: takesRoutines,
   run: async (flags, sources) => (await import('../run-task.js')).runTask('search', flags, sources),
 };

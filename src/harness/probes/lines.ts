@@ -1,10 +1,6 @@
 import { resolve } from 'node:path';
-
-/** A line of the user's code. The file is absolute. */
-export interface Location {
-  file: string;
-  line: number;
-}
+import { unescapeName } from '../../subject/code/preprocessed.js';
+import type { Location } from '../module.js';
 
 export interface Span {
   start: number;
@@ -12,14 +8,6 @@ export interface Span {
 }
 
 const lineMarker = /^#\s*(?:line\s+)?(\d+)\s+"((?:[^"\\]|\\.)*)"(.*)/;
-
-function fileName(escaped: string): string {
-  // Clang writes each byte of a non-ASCII name in octal.
-  return escaped.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, character: string) => {
-    const bytes = octal?.split('\\').slice(1);
-    return bytes ? Buffer.from(bytes.map((byte) => Number.parseInt(byte, 8))).toString() : character;
-  });
-}
 
 /** Where each part of a preprocessed unit came from, read from its line markers. */
 export class LineMap {
@@ -35,7 +23,7 @@ export class LineMap {
       const end = start + content.length;
       const marker = content.startsWith('#') && lineMarker.exec(content);
       if (marker) {
-        [file, line] = [resolve(cwd, fileName(marker[2])), Number(marker[1])];
+        [file, line] = [resolve(cwd, unescapeName(marker[2])), Number(marker[1])];
         if (/^ 1 3/.test(marker[3])) systemFiles.add(file);
       } else if (systemFiles.has(file)) {
         const last = this.system.at(-1);

@@ -1,9 +1,11 @@
+import { closing } from '../../subject/code/brackets.js';
 import type { Span } from './lines.js';
 
 // The parser is shown a copy of the unit with what it cannot read blanked out. The copy has the same length, so an
 // index into its tree is an index into the real text.
 
 const blank = (text: string): string => ' '.repeat(text.length);
+const blankingSecond = (_: string, kept: string, hidden: string): string => kept + blank(hidden);
 
 /** Overwrites each span with its `filler`, padded with spaces. Spans that overlap an earlier one are ignored. */
 export function overwrite(text: string, spans: (Span & { filler?: string })[]): string {
@@ -17,14 +19,9 @@ export function overwrite(text: string, spans: (Span & { filler?: string })[]): 
   return parts.join('') + text.slice(done);
 }
 
-/** The index after the parenthesis that closes the one at `open`. */
-export function groupEnd(code: string, open: number): number {
-  let depth = 0;
-  for (let index = open; index < code.length; index++) {
-    if (code[index] === '(') depth++;
-    else if (code[index] === ')' && --depth === 0) return index + 1;
-  }
-  return code.length;
+/** The index after the first parenthesised group from `start`. */
+export function groupEnd(code: string, start: number): number {
+  return closing(code, start) + 1 || code.length;
 }
 
 const lexemes = new RegExp(
@@ -79,15 +76,13 @@ export function withoutExtensions(tokens: string, language: 'c' | 'c++'): string
   }));
   const code = overwrite(tokens, groups)
     .replace(wordExtension, blank)
-    .replace(/(?<==\s{0,80}\{)[^;()]{200,}(?=\}\s*;)/g, blank)
-    .replace(/(?<=\bcase\b[^:;]{1,200})\.\.\.[^:;]*/g, blank)
+    .replace(/(=\s*\{)([^;()]{200,})(?=\}\s*;)/g, blankingSecond)
+    .replace(/(\bcase\b[^:;]*)(\.\.\.[^:;]*)/g, blankingSecond)
     .replace(/\bgoto\s*\*[^;]+/g, (jump) => `goto ${computedLabel}`.padEnd(jump.length))
     .replace(/&&(?<=(?:[=,({?:]|\*\s*\))\s*&&)/g, blank);
   if (language === 'c++') return code;
-  return code
-    .replace(oldParameters, (_, head: string, declarations: string) => head + blank(declarations))
-    .replace(implicitInt, (head, name: string) => {
-      const typed = ` T ${name}()`;
-      return typed.length <= head.length ? typed.padEnd(head.length) : head;
-    });
+  return code.replace(oldParameters, blankingSecond).replace(implicitInt, (head, name: string) => {
+    const typed = ` T ${name}()`;
+    return typed.length <= head.length ? typed.padEnd(head.length) : head;
+  });
 }

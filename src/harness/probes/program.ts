@@ -1,5 +1,5 @@
-import type { Location } from './lines.js';
-import { type Gap, type SourceFunction, Unit, type UnitText } from './unit.js';
+import type { Instrumenter, Location } from '../module.js';
+import { type Gap, type SourceFunction, Unit } from './unit.js';
 
 /** Hands out runs of array elements. Asking twice under one key gives the same run. */
 class Slots {
@@ -67,12 +67,6 @@ export class Program {
     ].join(' ');
     return unit.render(language === 'c' ? declarations : `extern "C" { ${declarations} }`);
   }
-}
-
-/** What `buildModule` takes to put probes in a build. */
-export interface Instrumenter<T> {
-  key: string;
-  apply(units: UnitText[]): Promise<{ texts: string[]; probeCount: number; data: T }>;
 }
 
 /**

@@ -1,23 +1,17 @@
 import type { Node, Tree } from 'web-tree-sitter';
-import type { Source } from '../../subject/subject.js';
 import { fingerprint } from '../../support/cache.js';
+import type { Location, PreprocessedUnit } from '../module.js';
 import { Edits } from './edits.js';
-import { LineMap, type Location, type Span } from './lines.js';
+import { LineMap, type Span } from './lines.js';
 import { type Pragma, userTokens, withoutExtensions } from './mask.js';
 import { parseMending } from './repair.js';
 import { colonOf, enclosing, functionTypes, isLabel, nameIn, statementsIn } from './statements.js';
-
-/** A preprocessed translation unit, with its line markers and pragmas. */
-export interface UnitText {
-  text: string;
-  language: 'c' | 'c++';
-  source: Pick<Source, 'path' | 'cwd'>;
-}
 
 /** Code that has no probes. */
 export interface Gap {
   location: Location;
   reason: string;
+  hasLoops: boolean;
 }
 
 /** A function of the user's that can take probes. */
@@ -89,7 +83,7 @@ export class Unit {
     this.findFunctions();
   }
 
-  static async read({ text, language, source }: UnitText): Promise<Unit> {
+  static async read({ text, language, source }: PreprocessedUnit): Promise<Unit> {
     const lineMap = new LineMap(text, source.path, source.cwd);
     const { tokens, pragmas } = userTokens(text, lineMap.system);
     const { tree, code, hidden } = await parseMending(withoutExtensions(tokens, language), language);
@@ -106,7 +100,12 @@ export class Unit {
       const generated = name.includes('longpole_');
       if (generated || reason) passedOver.push(node);
       else this.functions.push(new SourceFunction(this, name, node, body));
-      if (reason && !generated) this.gaps.push({ location: this.locate(node), reason: `${name} ${reason}` });
+      if (reason && !generated)
+        this.gaps.push({
+          location: this.locate(node),
+          reason: `${name} has no probes: it ${reason}`,
+          hasLoops: /\b(for|while|goto)\b/.test(node.text),
+        });
     }
     // A function that the parser lost altogether shows by its keywords.
     for (const { 0: keyword, index } of this.tokens.matchAll(/\b(?:for|while|do|switch)\b/g)) {
@@ -115,7 +114,7 @@ export class Unit {
         (this.functionAt(index) && this.tree.rootNode.descendantForIndex(index, index + 1)?.type === keyword);
       if (accounted) continue;
       const reason = `this \`${keyword}\` is in code that longpole cannot read`;
-      this.gaps.push({ location: this.lineMap.locate(index), reason });
+      this.gaps.push({ location: this.lineMap.locate(index), reason, hasLoops: keyword !== 'switch' });
     }
   }
 

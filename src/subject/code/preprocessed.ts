@@ -26,7 +26,7 @@ export function compileError(source: Source, compilerWords: string): LongpoleErr
 }
 
 /** Undoes the C escapes in a line marker's file name. */
-function unescapeName(name: string): string {
+export function unescapeName(name: string): string {
   const bytes = Buffer.from(name)
     .toString('latin1')
     .replace(/\\([0-7]{3}|.)/g, (_, code) =>

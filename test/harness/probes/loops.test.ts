@@ -102,7 +102,7 @@ it('reads C++, and names what it must leave alone', async () => {
       [4, 3, 3, 3],
       [5, 4, 4, 2],
     ],
-    gaps: ['2: sum is constexpr'],
+    gaps: ['2: sum has no probes: it is constexpr'],
   });
 });
 

@@ -1,22 +1,19 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
 import { runTool } from '../../../src/support/tool.js';
+import { workspace } from '../../support/workspace.js';
 
 /** Instruments and runs a whole program. `files` maps names to text; those that are not headers are compiled. */
 export async function runWithProbes(files, instrumenterFor, { compiler = 'gcc', flags = [] } = {}) {
-  const cwd = await mkdtemp(join(tmpdir(), 'longpole-'));
-  onTestFinished(() => rm(cwd, { recursive: true }));
+  const cwd = workspace(files);
   const tool = (...args) => runTool(compiler, ['-O1', '-w', ...flags, ...args], { cwd });
-  for (const [name, text] of Object.entries(files)) await writeFile(join(cwd, name), text);
   const sources = Object.keys(files)
     .filter((name) => /\.c(pp)?$/.test(name))
     .map((name) => ({ path: join(cwd, name), cwd, compiler, flags, language: name.endsWith('.c') ? 'c' : 'c++' }));
   const units = await Promise.all(
     sources.map(async (source) => ({ text: await tool('-E', source.path), language: source.language, source })),
   );
-  const { texts, probeCount, data } = await instrumenterFor(sources).apply(units);
+  const { texts, probeCount, data } = await (await instrumenterFor(sources)).apply(units);
 
   const printer = `#include <stdio.h>
     double longpole_probes[${probeCount}];

@@ -1,0 +1,51 @@
+import type { Bound, Cycles, Finding } from '../result/schema.js';
+
+/** A bound on what one call may cost. `declared` is in nanoseconds for `time`, and in bytes for `stack`. */
+export interface Limit {
+  kind: 'cycles' | 'time' | 'stack';
+  declared: number;
+}
+
+/** The highest cost found, however it was measured. An exact figure has no spread. */
+export interface Figure {
+  observed: number;
+  unit: string;
+  /** The cost surely exceeds anything below `low`, and was never seen above `high`. */
+  spread?: { low: number; high: number };
+  input?: Bound['input'];
+  /** What the figure was held against. */
+  remark?: string;
+}
+
+const units = { cycles: 'cycles', time: 'ns', stack: 'bytes' };
+
+/** A bound is broken only below the figure's spread, and stands only above it. */
+export function judgeLimit({ kind, declared }: Limit, figure: Figure | undefined): Bound {
+  if (!figure)
+    return { kind, status: 'undecided', declared, observed: null, unit: units[kind], remark: 'Nothing was measured.' };
+  const { low, high } = figure.spread ?? { low: figure.observed, high: figure.observed };
+  const stands = declared === figure.observed ? 'tight' : 'loose';
+  return { kind, status: declared < low ? 'broken' : declared < high ? 'undecided' : stands, declared, ...figure };
+}
+
+/**
+ * Combines independent measurements of one input on a real processor. The spread starts at the lowest of their
+ * intervals, so a violation must repeat in each, and ends at the slowest sample that was not an interrupt.
+ */
+export function repeatedFigure(measurements: Cycles[], scale = 1): Required<Pick<Figure, 'observed' | 'spread'>> {
+  const over = (pick: (cycles: Cycles) => number): number[] => measurements.map((cycles) => pick(cycles) * scale);
+  return {
+    observed: over(({ estimate }) => estimate).reduce((sum, estimate) => sum + estimate) / measurements.length,
+    spread: {
+      low: Math.min(...over(({ low }) => low)),
+      high: Math.max(...over(({ high, highestObserved }) => Math.max(high, highestObserved))),
+    },
+  };
+}
+
+export function limitFinding({ kind, status, declared, observed, unit, input }: Bound): Finding[] {
+  if (status !== 'broken' || declared === null || observed === null) return [];
+  const [takes, allowed] = [observed, declared].map((amount) => `${Number(amount.toFixed(1))} ${unit}`);
+  const message = `A call takes ${takes}${kind === 'stack' ? ' of stack' : ''}, and its bound is ${allowed}.`;
+  return [{ kind: kind === 'stack' ? 'stack-bound' : 'time-bound', message, input, declared, observed }];
+}

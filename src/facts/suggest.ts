@@ -1,0 +1,28 @@
+import { basename } from 'node:path';
+import type { Bound } from '../result/schema.js';
+import type { Format } from './fact.js';
+
+const xmlText = (text: string): string => text.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+function annotation(bound: Bound, format: Format): string | undefined {
+  const { kind, location, observed, observedMin = 0, bodies, backEdges } = bound;
+  if (observed === null || !location) return undefined;
+  if (kind === 'recursion') return `recursion: { ${bound.function}: ${observed} }`;
+  if (kind !== 'loop') return undefined;
+  const file = basename(location.file);
+  return {
+    taclebench: `_Pragma("loopbound min ${observedMin} max ${bodies}")`,
+    heptane: `ANNOT_MAXITER(${bodies});`,
+    ffx: `<loop source="${xmlText(file)}" line="${location.line}" maxcount="${backEdges}"/>`,
+    config: `${JSON.stringify(`${file}:${location.line}`)}: ${bodies}`,
+  }[format];
+}
+
+/** Adds what was observed, as an annotation, wherever that differs from what was declared. */
+export function withSuggestions(bounds: Bound[]): Bound[] {
+  const usual = bounds.find(({ kind, format }) => kind === 'loop' && format)?.format ?? 'taclebench';
+  return bounds.map((bound) => {
+    const differs = ['broken', 'loose', 'unbounded'].includes(bound.status);
+    return { ...bound, suggestion: differs ? annotation(bound, bound.format ?? usual) : undefined };
+  });
+}

@@ -1,0 +1,112 @@
+import type { Bound, Cycles, RoutineResult } from '../result/schema.js';
+import { shortPath } from '../support/files.js';
+import { printable } from './printable.js';
+import { indented, paintOf, type TextStyle, table } from './terminal.js';
+import { counted, duration, figure, grouped, percent, time, unitNames } from './units.js';
+
+const formatNames = { taclebench: 'pragma', heptane: 'Heptane', ffx: 'FFX', config: 'table' };
+const statusNames: Partial<Record<Bound['status'], string>> = { 'off-by-one': 'off by one', unbounded: 'no bound' };
+
+function placeOf({ location }: Bound): string {
+  return location ? printable(`${shortPath(location.file)}:${location.line}`) : '';
+}
+
+function subjectOf({ kind, function: name = '', text = '' }: Bound): string {
+  if (kind === 'flow-restriction') return printable(text.replace(/^flowrestriction\s*/, ''));
+  return `${{ loop: 'loop in', 'loop-total': 'loop total in' }[kind as string] ?? 'recursion of'} ${printable(name)}`;
+}
+
+function range(low: number | undefined, high: number | null): string {
+  if (high === null) return low === undefined ? '-' : `${grouped(low)}..`;
+  return low === undefined || low === high ? grouped(high) : `${grouped(low)}..${grouped(high)}`;
+}
+
+function statusText({ status }: Bound, style: TextStyle): string {
+  const { bold, red, yellow, dim } = paintOf(style);
+  const name = statusNames[status] ?? status;
+  if (status === 'broken') return bold(red(name));
+  return status === 'tight' || status === 'loose' ? name : (status === 'unreached' ? dim : yellow)(name);
+}
+
+function flowTable(bounds: Bound[], style: TextStyle): string[] {
+  const { dim } = paintOf(style);
+  const rows = bounds.map((bound) => {
+    const { declared, observed, declaredMin, observedMin, bodies, backEdges, format } = bound;
+    const showsMin = declaredMin !== undefined || declared === null;
+    return [
+      placeOf(bound),
+      subjectOf(bound),
+      format ? formatNames[format] : '',
+      range(declaredMin, declared),
+      range(showsMin ? observedMin : undefined, observed),
+      statusText(bound, style),
+      bodies === backEdges ? '' : dim(`bodies ${grouped(bodies ?? 0)}, back edges ${grouped(backEdges ?? 0)}`),
+    ];
+  });
+  return table([['', '', '', dim('declared'), dim('observed'), '', ''], ...rows], 'lllrrll');
+}
+
+/** A time, cycle or stack bound, with its margin. */
+function limitLines(bound: Bound, style: TextStyle): string[] {
+  const { kind, unit, declared, observed, spread, remark, status } = bound;
+  const name = unitNames[unit as Cycles['unit']] ?? unit;
+  const amount = (value: number): string => (unit === 'ns' ? time(value) : `${figure(value)} ${name}`);
+  const verdict = status === 'tight' || status === 'loose' ? 'not broken' : statusText(bound, style);
+  const parts = [`--max-${kind} ${amount(declared ?? 0)}: ${verdict}.`];
+  if (declared !== null && observed !== null) {
+    const margin = Math.abs(declared - observed);
+    parts.push(
+      `The worst input found takes ${amount(observed)},`,
+      `${amount(margin)} ${observed > declared ? 'over' : 'under'} it (${percent(margin / declared)}).`,
+    );
+  }
+  const advice = status === 'undecided' ? ' The bound lies within that; a quieter machine narrows it.' : '';
+  const doubt = spread && `Measurements range from ${amount(spread.low)} to ${amount(spread.high)}.${advice}`;
+  return [parts.join(' '), ...indented([doubt, remark].flatMap((line) => (line ? printable(line) : [])))];
+}
+
+function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? ['', title, ...indented(lines)] : [];
+}
+
+function summary({ bounds = [], evaluations, seconds, exact }: RoutineResult): string {
+  const declared = bounds.filter(({ format, unit, kind }) => (format ?? unit) !== undefined && kind !== 'fact');
+  const having = (wanted: Bound['status']): number => declared.filter(({ status }) => status === wanted).length;
+  const open = (['unreached', 'undecided'] as const).flatMap((status) =>
+    having(status) ? `, ${having(status)} ${status}` : [],
+  );
+  const effort = `${counted(evaluations, 'evaluation')} in ${duration(seconds)}${exact ? ', which tried every input' : ''}`;
+  if (declared.length === 0) return `No bound is declared. ${effort}.`;
+  return `${counted(declared.length, 'bound')}: ${having('broken') || 'none'} broken${open.join('')}. ${effort}.`;
+}
+
+/** Declared beside observed, for `bounds`. */
+export function boundsLines(routine: RoutineResult, style: TextStyle): string[] {
+  const { bounds } = routine;
+  if (!bounds) return [];
+  const flow = bounds.filter(({ kind, unit }) => kind !== 'fact' && unit === undefined);
+  const sentence = (bound: Bound, text: string): string => [placeOf(bound), printable(text)].filter(Boolean).join(': ');
+  const offByOne = flow.filter(({ status }) => status === 'off-by-one');
+  const suggested = flow.flatMap((bound) => (bound.suggestion ? [[placeOf(bound), printable(bound.suggestion)]] : []));
+  return [
+    ...(flow.length > 0 ? flowTable(flow, style) : []),
+    ...flow.flatMap((bound) => (bound.remark ? sentence(bound, bound.remark) : [])),
+    ...section(
+      'Off by one. These hold for an analyser that counts back edges, and not for one that counts bodies:',
+      offByOne.map(placeOf),
+    ),
+    ...section(
+      'Not checked:',
+      bounds.flatMap((bound) => (bound.kind === 'fact' ? sentence(bound, `${bound.text}: ${bound.remark}`) : [])),
+    ),
+    ...section(
+      routine.exact
+        ? 'Annotations from the counts observed:'
+        : 'Annotations to start from. A longer search may observe more:',
+      suggested.length > 0 ? table(suggested, 'll') : [],
+    ),
+    '',
+    ...bounds.flatMap((bound) => (bound.unit === undefined ? [] : limitLines(bound, style))),
+    summary(routine),
+  ];
+}

@@ -1,0 +1,134 @@
+import type { Aim, Readings } from '../../facts/judge.js';
+import { RecordKeeper } from '../../objectives/records.js';
+import type { Moment } from '../../search/gateway.js';
+import type { Objective } from '../../search/objective.js';
+import { runSearch, type SearchOptions } from '../../search/run.js';
+
+/** The budget is spent in passes of these shares, so that an easy bound falls early and a hard one gets long runs. */
+const passes = [0.1, 0.25, 0.65];
+/** Of each pass, the share that seeks new code and more steps. The rest goes to one aim at a time. */
+const exploring = 0.4;
+/** A bound that still stands gets this many times the effort of a count that is only being pushed higher. */
+const standingWeight = 4;
+/** A space this small is likely to be enumerated, which restarts would undo. */
+const smallSpace = 2 ** 16;
+
+export interface AttackOptions extends Omit<SearchOptions, 'onProgress'> {
+  /** Counts steps, and gives probe `p` as the feature `firstProbe + p`. */
+  objective: Objective;
+  firstProbe: number;
+  aims: Aim[];
+  onProgress(moment: Moment): void;
+}
+
+export interface AttackOutcome extends Moment {
+  readings: Readings;
+  /** The input with the highest reading of a probe. */
+  witness(probe: number): Uint8Array | undefined;
+  brokenAfter: Map<Aim, Moment>;
+  /** Every input that holds a record, as starts for another search. */
+  records: Uint8Array[];
+  cleanRuns: number;
+  /** Every input was tried. */
+  exact: boolean;
+}
+
+class Attack {
+  private readonly keeper: RecordKeeper;
+  private readonly brokenAfter = new Map<Aim, Moment>();
+  private readonly started = performance.now();
+  private evaluations = 0;
+  private rounds = 0;
+  private exact = false;
+
+  constructor(private readonly options: AttackOptions) {
+    const { objective, space, aims, firstProbe } = options;
+    this.keeper = new RecordKeeper(objective, space.stride, (feature, value, index) => {
+      for (const aim of aims) {
+        if (aim.probe + firstProbe !== feature || value <= aim.limit || this.brokenAfter.has(aim)) continue;
+        this.brokenAfter.set(aim, { evaluations: this.evaluations + index + 1, seconds: this.seconds });
+      }
+    });
+  }
+
+  private get seconds(): number {
+    return (performance.now() - this.started) / 1000;
+  }
+
+  async run(): Promise<AttackOutcome> {
+    const { keeper, options } = this;
+    let spent = 0;
+    for (const pass of options.space.size <= smallSpace ? [] : passes) {
+      await this.searchUntil(spent + pass * exploring);
+      const weights = this.weights();
+      const whole = [...weights.values()].reduce((sum, weight) => sum + weight, 0);
+      let given = 0;
+      for (const [feature, weight] of weights) {
+        given += weight;
+        await this.searchUntil(spent + pass * (exploring + ((1 - exploring) * given) / whole), feature);
+      }
+      spent += pass;
+    }
+    await this.searchUntil(1);
+    const holder = (probe: number) => keeper.holderOf(options.firstProbe + probe);
+    return {
+      readings: (probe, bestFor = probe) => holder(bestFor)?.readings.get(options.firstProbe + probe) ?? 0,
+      witness: (probe) => holder(probe)?.record,
+      brokenAfter: this.brokenAfter,
+      records: keeper.records,
+      cleanRuns: keeper.cleanRuns,
+      exact: this.exact,
+      evaluations: this.evaluations,
+      seconds: this.seconds,
+    };
+  }
+
+  /** A count that never varied gives nothing to climb, so it is left to exploring. */
+  private weights(): Map<number, number> {
+    const weights = new Map<number, number>();
+    for (const aim of this.options.aims) {
+      const feature = this.options.firstProbe + aim.probe;
+      const standing = Number.isFinite(aim.limit) && !this.brokenAfter.has(aim);
+      if (this.keeper.varies(feature))
+        weights.set(feature, Math.max(weights.get(feature) ?? 1, standing ? standingWeight : 1));
+    }
+    return weights;
+  }
+
+  /** Searches until this share of the whole budget has been spent. */
+  private async searchUntil(share: number, feature?: number): Promise<void> {
+    const { keeper, options } = this;
+    const { seconds = Number.POSITIVE_INFINITY, evaluations = Number.POSITIVE_INFINITY } = options.budget;
+    const budget = {
+      seconds: seconds * share - this.seconds,
+      evaluations: Math.min(evaluations, Math.round(evaluations * share)) - this.evaluations,
+    };
+    if (this.exact || options.signal?.aborted || budget.evaluations <= 0 || (budget.seconds <= 0 && this.rounds > 0))
+      return;
+    const aimed = keeper.aimedAt(feature);
+    const before = this.evaluations;
+    const best = feature === undefined ? undefined : keeper.holderOf(feature);
+    const outcome = await runSearch({
+      ...options,
+      budget: { ...budget, seconds: Math.max(budget.seconds, 1e-3) },
+      seed: (options.seed + 0x9e3779b9 * this.rounds) % 2 ** 32,
+      starts: this.rounds++ === 0 ? options.starts : [...(best ? [best.record] : []), ...keeper.records],
+      onProgress: () => options.onProgress({ evaluations: this.evaluations, seconds: this.seconds }),
+      objective: {
+        ...aimed,
+        evaluate: async (batch, allowance) => {
+          const evaluation = await aimed.evaluate(batch, allowance);
+          this.evaluations += evaluation.executions;
+          return evaluation;
+        },
+      },
+    });
+    this.evaluations = before + outcome.evaluations;
+    this.exact = outcome.exact;
+  }
+}
+
+/** Searches for an input that breaks each aim in turn. The slowest input is seldom the worst for every loop. */
+export function attack(options: AttackOptions): Promise<AttackOutcome> {
+  return new Attack(options).run();
+}

@@ -1,0 +1,88 @@
+import { planFacts } from '../../facts/gather.js';
+import type { Finding, RoutineResult } from '../../result/schema.js';
+import { prepareStrategy } from '../../search/registry.js';
+import { readSubject } from '../../subject/read.js';
+import type { Subject } from '../../subject/subject.js';
+import { LongpoleError } from '../../support/errors.js';
+import type { TaskContext } from '../context.js';
+import type { Routine } from '../options.js';
+import { readGuidance } from '../search.js';
+import { identityOf, type Workbench, withWorkbench } from '../workbench.js';
+import { attackLimits, limitsOf, untried } from './costs.js';
+import { attackFacts } from './flow.js';
+import { type Part, withShare } from './part.js';
+
+/** With no flow fact to attack, loops are only listed, and get this much of what each limit gets. */
+const listingWeight = 0.1;
+
+function refuseGuesses({ guesses }: Subject): void {
+  if (guesses.length === 0) return;
+  throw new LongpoleError(
+    'input',
+    `A bound can be judged only on the real lengths of the inputs, and these were guessed:\n  ${guesses.join('\n  ')}\n` +
+      'Give those options with your own limits.',
+  );
+}
+
+/** Each search meets the same faults. */
+function withoutRepeats(findings: Finding[]): Finding[] {
+  const keyOf = ({ kind, location, declared, message }: Finding): string =>
+    JSON.stringify([kind, location, declared === undefined || message]);
+  return findings.filter((finding, index) => findings.findIndex((other) => keyOf(other) === keyOf(finding)) === index);
+}
+
+function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
+  const bounds = parts.flatMap((part) => part.bounds);
+  const notes = [...new Set(parts.flatMap((part) => part.notes))];
+  const ran = parts.some((part) => part.ran);
+  if (!ran)
+    notes.push('No input ran cleanly, so no bound was put to the test. Check the inputs, --setup and --require.');
+  const undecided = !ran || bounds.some(({ status }) => status === 'undecided' || status === 'unchecked');
+  return {
+    evaluations: parts.reduce((sum, part) => sum + part.evaluations, 0),
+    seconds: parts.reduce((sum, part) => sum + part.seconds, 0),
+    bounds,
+    findings: withoutRepeats(parts.flatMap((part) => part.findings)),
+    ...(ran && parts.every((part) => part.exact) && { exact: true }),
+    ...(notes.length > 0 && { notes }),
+    ...(undecided && { undecided }),
+  };
+}
+
+/** Does an input break a static bound? Flow facts, time and stack each get a search, and share the budget. */
+export async function boundsRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
+  prepareStrategy(routine.strategy);
+  context.onProgress({ kind: 'building' });
+  const subject = await readSubject(routine.description, context.cacheRoot);
+  refuseGuesses(subject);
+  const { facts: files = [], loops = {}, recursion = {} } = routine;
+  const { instrument, gather } = await planFacts(subject, files, { loops, recursion });
+  const groups = limitsOf(routine);
+
+  const { identity, flow, guidance, share } = await withWorkbench(
+    routine,
+    context,
+    async (bench) => {
+      const facts = await gather(bench.host.countedModule.data);
+      const weight = facts.some(({ kind }) => kind !== 'unchecked') ? 1 : listingWeight;
+      const guidance = await readGuidance(bench);
+      const own = withShare(routine, weight / (weight + groups.length));
+      const flow = await attackFacts({ ...bench, routine: own }, facts, guidance);
+      return { identity: identityOf(bench.host), flow, guidance, share: 1 / (weight + groups.length) };
+    },
+    { subject, instrument, metered: false },
+  );
+  const parts: Part[] = [flow];
+  const starts = [...(guidance.starts ?? []), ...flow.records];
+  for (const { metric, limits } of groups) {
+    const own = withShare({ ...routine, metric, goal: 'worst' }, share);
+    const attack = (bench: Workbench): Promise<Part> => attackLimits(bench, limits, { ...guidance, starts });
+    parts.push(context.signal.aborted ? untried(limits) : await withWorkbench(own, context, attack, { subject }));
+  }
+  return {
+    ...identity,
+    strategy: routine.strategy.name,
+    ...answerOf(parts),
+    ...(context.signal.aborted && { interrupted: true }),
+  };
+}
