@@ -14,6 +14,11 @@ struct longpole_host {
   void (*longpole_uncaught)(const char *);
 };
 
+/* Marks what a call passes through on its way to the routine. It stays in the cache when the routine's own code and
+ * data are flushed, so that its misses are not charged to the routine. */
+#define LONGPOLE_CALL_CODE __attribute__((__section__("longpole_call_code")))
+#define LONGPOLE_CALL_DATA __attribute__((__section__("longpole_call_data")))
+
 /* The glue exports, with C linkage and default visibility:
  *   void longpole_run(const unsigned char *record, const struct longpole_host *host);
  *     writes the inputs, runs the set-up, and calls longpole_measure once for each call of the routine;

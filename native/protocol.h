@@ -15,8 +15,8 @@ constexpr uint32_t kRegisterPages = 256;
 
 enum class Status : uint8_t { Ok, Rejected, Faulted, Cut, TimedOut, Stopped };
 
-// What is done to the processor just before a timed call. `Continued` instead keeps the last slot's memory.
-enum class State : uint8_t { Warm, Untrained, Cold, Continued };
+// A slot starts from restored memory, which a timed build may also flush from the caches, or from the last slot's.
+enum class Memory : uint8_t { Restored, Flushed, Kept };
 
 // Where a counted build's buffers lie against their guards.
 enum class Guard : uint8_t { End, Front, EndUnaligned };
@@ -86,7 +86,9 @@ struct Shared {
   uint32_t record[kSlots];
   int32_t focus[kSlots];
   uint8_t module[kSlots];
-  State state[kSlots];
+  Memory memory[kSlots];
+  // Rounds of 256 random branches just before a timed call.
+  uint16_t scramble[kSlots];
 
   // Observed in each slot. `cost` is the dearest call's steps, ticks or stack bytes, by the kind of build.
   Status status[kSlots];

@@ -36,6 +36,5 @@ export async function compare(request: Request = {}): Promise<Result> {
 
 /** Measures this machine's clock and noise. */
 export async function doctor(request: DoctorRequest = {}): Promise<Result> {
-  // @ts-expect-error: not yet written
   return runDoctor((await import('./tasks/doctor.js')).doctor, request);
 }

@@ -11,17 +11,17 @@
 namespace {
 
 // Lives as long as either the channel or a view of it.
-struct Memory {
+struct Mapping {
   int fd;
   size_t size;
   Shared *shared = nullptr;
 
-  explicit Memory(size_t size) : fd(memfd_create("longpole", MFD_CLOEXEC)), size(size) {
+  explicit Mapping(size_t size) : fd(memfd_create("longpole", MFD_CLOEXEC)), size(size) {
     if (fd < 0 || ftruncate(fd, size) != 0) return;
     void *mapped = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (mapped != MAP_FAILED) shared = static_cast<Shared *>(mapped);
   }
-  ~Memory() {
+  ~Mapping() {
     if (shared) munmap(shared, size);
     release();
   }
@@ -50,8 +50,8 @@ class Channel : public Napi::ObjectWrap<Channel> {
 public:
   explicit Channel(const Napi::CallbackInfo &info) : ObjectWrap(info) {
     const size_t stride = numberAt(info, 0), records = numberAt(info, 1), features = numberAt(info, 2);
-    memory = std::make_shared<Memory>(Shared::sizeFor(stride, records, features));
-    shared = memory->shared;
+    mapping = std::make_shared<Mapping>(Shared::sizeFor(stride, records, features));
+    shared = mapping->shared;
     if (!shared) throw Napi::Error::New(info.Env(), std::string("shared memory: ") + strerror(errno));
     shared->stride = stride;
     shared->recordCapacity = records;
@@ -62,7 +62,7 @@ public:
   void start(const Napi::CallbackInfo &info) {
     shared->registerPageCount = 0;
     try {
-      process.start(stringsOf(info[0]), stringsOf(info[1]), memory->fd);
+      process.start(stringsOf(info[0]), stringsOf(info[1]), mapping->fd);
     } catch (const std::system_error &error) {
       throw Napi::Error::New(info.Env(), error.what());
     }
@@ -89,7 +89,7 @@ public:
 
   void close(const Napi::CallbackInfo &) {
     process.end();
-    memory->release();
+    mapping->release();
   }
 
   Napi::Value runner(const Napi::CallbackInfo &info) {
@@ -115,13 +115,13 @@ public:
   }
 
 private:
-  std::shared_ptr<Memory> memory;
+  std::shared_ptr<Mapping> mapping;
   Shared *shared;
   Process process;
 
   void addViews(Napi::Object self) {
-    const auto finalize = [](Napi::Env, void *, std::shared_ptr<Memory> *held) { delete held; };
-    auto buffer = Napi::ArrayBuffer::New(self.Env(), shared, memory->size, finalize, new auto(memory));
+    const auto finalize = [](Napi::Env, void *, std::shared_ptr<Mapping> *held) { delete held; };
+    auto buffer = Napi::ArrayBuffer::New(self.Env(), shared, mapping->size, finalize, new auto(mapping));
     const auto view = [&](const char *name, auto *start, size_t count) {
       using Element = std::remove_cv_t<std::remove_pointer_t<decltype(start)>>;
       const size_t offset = reinterpret_cast<uintptr_t>(start) - reinterpret_cast<uintptr_t>(shared);
@@ -136,7 +136,8 @@ private:
     view("record", shared->record, kSlots);
     view("focus", shared->focus, kSlots);
     view("module", shared->module, kSlots);
-    view("state", reinterpret_cast<uint8_t *>(shared->state), kSlots);
+    view("memory", reinterpret_cast<uint8_t *>(shared->memory), kSlots);
+    view("scramble", shared->scramble, kSlots);
     view("status", reinterpret_cast<uint8_t *>(shared->status), kSlots);
     view("call", shared->call, kSlots);
     view("heapCall", shared->heapCall, kSlots);

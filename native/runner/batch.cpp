@@ -35,7 +35,7 @@ void runGlue() {
 
 void evaluate(const Module &module) {
   Shared &shared = *current.shared;
-  if (shared.state[current.slot] != State::Continued) {
+  if (shared.memory[current.slot] != Memory::Kept) {
     restorePages();
     restoreHeap();
   }

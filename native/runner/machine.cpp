@@ -1,5 +1,8 @@
 #include "machine.h"
 
+#include <algorithm>
+#include <iterator>
+
 #if defined(__x86_64__)
 #include <cpuid.h>
 
@@ -21,6 +24,7 @@ longpole_on_stack:
 longpole_scramble:
   movabsq $0x9E3779B97F4A7C15, %rcx
 1:
+  .rept 4
   addq %rcx, %rdi
   movq %rdi, %rax
   mulq %rax
@@ -30,6 +34,7 @@ longpole_scramble:
   jc 2f
   nop
 2:
+  .endr
   .endr
   decq %rsi
   jnz 1b
@@ -72,6 +77,7 @@ longpole_on_stack:
 longpole_scramble:
   ldr x3, =0x9E3779B97F4A7C15
 1:
+  .rept 4
   add x0, x0, x3
   mul x2, x0, x0
   umulh x4, x0, x0
@@ -81,6 +87,7 @@ longpole_scramble:
   b.cs 2f
   nop
 2:
+  .endr
   .endr
   subs x1, x1, #1
   b.ne 1b
@@ -94,9 +101,14 @@ static void awaitFlushes() { asm volatile("dsb sy; isb" ::: "memory"); }
 
 #endif
 
+Range sparedRanges[3];
+
 void flushRange(const void *start, size_t size) {
   constexpr uintptr_t kLine = 64;
   const uintptr_t first = reinterpret_cast<uintptr_t>(start);
-  for (uintptr_t line = first & ~(kLine - 1); line < first + size; line += kLine) flushLine(line);
+  for (uintptr_t line = first & ~(kLine - 1); line < first + size; line += kLine) {
+    const auto holdsLine = [line](Range spared) { return line + kLine > spared.start && line < spared.end; };
+    if (std::none_of(std::begin(sparedRanges), std::end(sparedRanges), holdsLine)) flushLine(line);
+  }
   awaitFlushes();
 }

@@ -7,12 +7,17 @@
 extern "C" {
 // Calls `function` with the stack pointer at `top`. Unwinding stops here.
 void longpole_on_stack(void (*function)(), void *top);
-// Takes `rounds` * 64 branches that follow no pattern.
+// Takes `rounds` * 256 branches that follow no pattern.
 void longpole_scramble(uint64_t seed, uint64_t rounds);
 }
 
-// Evicts a range from every cache.
+struct Range {
+  uintptr_t start, end;
+};
+
+// Evicts a range from every cache, except for the lines of `sparedRanges`.
 void flushRange(const void *start, size_t size);
+extern Range sparedRanges[3];
 
 struct Registers {
   uintptr_t pc, sp, returnAddress;

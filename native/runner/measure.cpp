@@ -7,12 +7,10 @@
 #include "heap.h"
 #include "pages.h"
 #include <algorithm>
-#include <cstdlib>
 #include <cstring>
 
 namespace {
 
-constexpr uint64_t kScrambleRounds = 128;
 constexpr double kLongCallSeconds = 500e-6;
 
 struct Measurement {
@@ -81,12 +79,16 @@ double countSteps(const Module &module, void (*invoke)()) {
 
 double countTicks(const Module &module, void (*invoke)()) {
   const Shared &shared = *current.shared;
-  const State state = shared.state[current.slot];
   // A long call is preempted in most samples on a busy machine, where no filter could find the clean ones.
   bool &isLong = tookLong[shared.focus[current.slot] == kEmptyCall ? kSlots : shared.record[current.slot]];
   const Usage before = isLong ? Usage::now() : Usage{};
-  if (state != State::Warm) longpole_scramble(scrambleSeed += 0x632BE59BD9B4E019, kScrambleRounds);
-  if (state == State::Cold) {
+  if (const uint64_t rounds = shared.scramble[current.slot])
+    longpole_scramble(scrambleSeed += 0x632BE59BD9B4E019, rounds);
+  if (shared.memory[current.slot] == Memory::Flushed) {
+    constexpr size_t kCallFrameBytes = 64;
+    sparedRanges[0] = module.callCode;
+    sparedRanges[1] = module.callData;
+    sparedRanges[2] = {kRoutineStackTop - kCallFrameBytes, kRoutineStackTop};
     flushBuffers();
     flushDirtyPages();
     module.flush();

@@ -30,6 +30,8 @@ struct Layout {
   // The upper 16 bits of each address that the code spells out, which may be a device's.
   const uint16_t *windows;
   uint64_t windowCount;
+  // What glue.h marks.
+  Range callCode, callData;
 };
 
 struct Module : Layout {
@@ -37,9 +39,7 @@ struct Module : Layout {
   void (*empty)();
   FloatMode floatMode;
   uintptr_t bias, codeStart, codeEnd;
-  struct Segment {
-    uintptr_t start, end;
-  } segments[16];
+  Range segments[16];
   size_t segmentCount;
 
   bool holdsCode(uintptr_t address) const { return address >= codeStart && address < codeEnd; }

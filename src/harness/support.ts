@@ -26,6 +26,11 @@ export function supportAssembly(support: Support): string {
 .balign 64
 .skip ${placement}
 
+.section longpole_call_code,"ax",%progbits
+.balign 128
+.section longpole_call_data,"aw",%progbits
+.balign 128
+
 .bss
 .balign ${pageSize}
 .Lprivate: .skip ${pageSize}
@@ -51,6 +56,7 @@ longpole_layout:
 .quad longpole_counts, ${blockCount}, longpole_probes, ${probeCount}
 .quad .Lundefined, ${undefinedSymbols.length}, ${undefinedStride}, .LprivateEnd
 .quad .Lwindows, ${windows.length}
+.quad __start_longpole_call_code, __stop_longpole_call_code, __start_longpole_call_data, __stop_longpole_call_data
 
 .section .note.GNU-stack,"",%progbits
 `;

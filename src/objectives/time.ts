@@ -5,6 +5,10 @@ import { race } from '../timing/race.js';
 import type { Sampler, Specimen } from '../timing/sampler.js';
 import { screenedObjective } from './screened.js';
 
+const economyMilliseconds = 1500;
+/** The most that asking takes. */
+const economyExecutions = 1100;
+
 /**
  * Measured time, in ticks. The machine's speed drifts, so an input's cost is the incumbent's, scaled by how the two
  * compared side by side. Only a challenger that has been told apart from the incumbent gets a better cost than it.
@@ -15,6 +19,7 @@ export function timeObjective(host: Host, sampler: Sampler, goal: Goal): Objecti
   const sign = signOf(goal);
   let incumbent: Specimen | undefined;
   let incumbentTicks = 0;
+  let nextEconomy = 0;
 
   const score = async ({ records, count, costs }: Batch, allowance: Allowance): Promise<number> => {
     const clean = Array.from({ length: count }, (_, index) => index).filter((index) => costs[index] === 0);
@@ -28,8 +33,18 @@ export function timeObjective(host: Host, sampler: Sampler, goal: Goal): Objecti
     incumbent ??= keep(challengers[0]);
 
     const before = sampler.executions;
-    const result = await race(sampler, incumbent, challengers, goal, { ...allowance, signal: host.options.signal });
-    const ticksNow = Math.max(1, result.incumbentTicks - sampler.overhead) || 1;
+    // Whether repeats train the predictor depends on the input, so it is asked again as the search moves on.
+    if (goal === 'worst' && performance.now() > nextEconomy && allowance.executions > economyExecutions) {
+      await sampler.economise([incumbent], host.options.signal);
+      nextEconomy = performance.now() + economyMilliseconds;
+    }
+    const executions = allowance.executions - (sampler.executions - before);
+    const result = await race(sampler, incumbent, challengers, goal, {
+      ...allowance,
+      executions,
+      signal: host.options.signal,
+    });
+    const ticksNow = Math.max(1, result.incumbentTicks - sampler.overhead);
     if (isFirst) incumbentTicks = ticksNow;
     const scaled = (gap: number): number => incumbentTicks * (sign + gap / ticksNow);
     for (const [position, { mean, error, count: samples }] of result.gaps.entries()) {

@@ -41,9 +41,11 @@ export enum Stop {
   AfterSlot = 1,
   Now,
 }
-export const states = ['warm', 'untrained', 'cold'] as const;
-export type State = (typeof states)[number];
-export const continuedState = 3;
+export enum Memory {
+  Restored,
+  Flushed,
+  Kept,
+}
 export const everyCall = -1;
 export const emptyCall = -2;
 /** One more slot than this exists. */
@@ -66,7 +68,8 @@ export interface Slots {
   readonly record: Uint32Array;
   readonly focus: Int32Array;
   readonly module: Uint8Array;
-  readonly state: Uint8Array;
+  readonly memory: Uint8Array;
+  readonly scramble: Uint16Array;
 
   readonly status: Uint8Array;
   /** The dearest call's steps, ticks or stack bytes, by the module's variant. */

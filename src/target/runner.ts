@@ -4,13 +4,13 @@ import type { Module } from '../harness/module.js';
 import { LongpoleError } from '../support/errors.js';
 import {
   type Channel,
-  continuedState,
   everyCall,
   type Fault,
   FaultKind,
   Guard,
   largestBatch,
   loadAddon,
+  Memory,
   type Slots,
   Status,
   Stop,
@@ -163,12 +163,12 @@ export class Runner {
   ): Promise<Status> {
     const { channel } = this;
     channel.records.set(record);
-    channel.record[0] = channel.module[0] = 0;
-    channel.state[0] = options.continued ? continuedState : 0;
+    channel.record[0] = channel.module[0] = channel.scramble[0] = 0;
+    channel.memory[0] = options.continued ? Memory.Kept : Memory.Restored;
     channel.focus[0] = options.focus ?? everyCall;
     const next = await this.run(0, 1, options);
     channel.focus[0] = everyCall;
-    channel.state[0] = 0;
+    channel.memory[0] = Memory.Restored;
     return next === 0 ? Status.Stopped : channel.status[0];
   }
 

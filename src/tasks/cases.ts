@@ -4,7 +4,7 @@ import { Random } from '../space/random.js';
 import { Status } from '../target/addon.js';
 import { dearestCall, type Finalist } from '../timing/finalists.js';
 import { rankingState } from '../timing/goal.js';
-import { measureTimes } from '../timing/measurement.js';
+import { type MeasureOptions, measureTimes } from '../timing/measurement.js';
 import type { Workbench } from './workbench.js';
 
 /** An input that runs cleanly, with everything about it that does not take a clock. */
@@ -70,12 +70,11 @@ export async function drawTypical({ host, space, context }: Workbench): Promise<
 export async function timeCases(
   bench: Workbench,
   cases: Case[],
-  seconds: number,
-  signal: AbortSignal,
+  options: Omit<MeasureOptions, 'goal'>,
 ): Promise<MeasuredCase[]> {
   const { space, routine } = bench;
   const timings =
-    cases.length > 0 ? await measureTimes(await bench.sampler(), cases, routine.goal, seconds, signal) : [];
+    cases.length > 0 ? await measureTimes(await bench.sampler(), cases, { ...options, goal: routine.goal }) : [];
   return cases.map(({ record, call, steps, ...rest }, index) => {
     const timing = timings[index];
     return {

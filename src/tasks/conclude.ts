@@ -27,13 +27,18 @@ async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<(
 
 async function measureWinner(
   bench: Workbench,
-  candidates: Candidate[],
+  { candidates, evaluations, seconds: elapsed }: Exploration,
   signal: AbortSignal,
   hurried: boolean,
 ): Promise<Omit<Conclusion, 'findings'>> {
   const { routine } = bench;
-  const finalists = await finalistsOf(bench, candidates);
   const draws = await drawTypical(bench);
+  // An input with no pattern defeats the branch predictor, so the typical one may be the slowest of all.
+  const rivals =
+    routine.metric === 'time' && draws.typical
+      ? [{ record: draws.typical, foundAfter: { evaluations, seconds: elapsed } }]
+      : [];
+  const finalists = await finalistsOf(bench, [...candidates, ...rivals]);
   const notes: string[] = [];
   if (draws.faultShare > 0.5) {
     notes.push(
@@ -53,21 +58,24 @@ async function measureWinner(
   );
   const usual = draws.typical && (await examine(bench, draws.typical));
   const duration = hurried ? seconds.interrupted : routine.metric === 'time' ? seconds.timeMetric : seconds.otherMetric;
-  const timed = await timeCases(bench, typeof usual === 'object' ? [winner, usual] : [winner], duration, signal);
+  const timed = await timeCases(bench, typeof usual === 'object' ? [winner, usual] : [winner], {
+    seconds: duration,
+    signal,
+  });
   const [best, typical] = timed.map(({ rank: _, ...measured }) => measured);
   return { best: { ...best, foundAfter: finalists[cases.indexOf(winner)].foundAfter }, typical, notes };
 }
 
 /** Turns what a search found into what is reported: the winner, measured afresh, and the faults. */
-export async function conclude(bench: Workbench, { candidates }: Exploration): Promise<Conclusion> {
+export async function conclude(bench: Workbench, exploration: Exploration): Promise<Conclusion> {
   const { host, context, space } = bench;
   context.onProgress({ kind: 'measuring' });
-  let conclusion = context.signal.aborted ? undefined : await measureWinner(bench, candidates, context.signal, false);
+  let conclusion = context.signal.aborted ? undefined : await measureWinner(bench, exploration, context.signal, false);
   if (context.signal.aborted && !conclusion?.best?.cycles) {
     const signal = AbortSignal.timeout(lastWordMilliseconds);
     host.screen.interruptOn(signal);
-    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, candidates, signal, true);
-    const [first] = candidates;
+    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, exploration, signal, true);
+    const [first] = exploration.candidates;
     if (!conclusion.best && first && signal.aborted)
       conclusion.best = { input: toJson(space.shape, first.record), foundAfter: first.foundAfter };
   }

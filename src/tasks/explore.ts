@@ -3,6 +3,7 @@ import { stepsObjective } from '../objectives/steps.js';
 import type { Moment } from '../search/gateway.js';
 import type { Objective } from '../search/objective.js';
 import { type Budget, type Found, runSearch, type SearchOptions, type SearchOutcome } from '../search/run.js';
+import { Random } from '../space/random.js';
 import type { Workbench } from './workbench.js';
 
 /** What a search is handed besides its objective. */
@@ -63,6 +64,16 @@ function explorationOf(outcome: SearchOutcome, start = outset): Exploration {
   };
 }
 
+/** Counts cannot see mispredicted branches, of which random inputs have the most. */
+function patternless({ space, context }: Workbench): Uint8Array[] {
+  const random = new Random(context.seed);
+  return Array.from({ length: 4 }, () => {
+    const record = new Uint8Array(space.stride);
+    space.drawUniform(record, 0, random);
+    return record;
+  });
+}
+
 async function exploreTime(
   bench: Workbench,
   { seconds, evaluations }: Budget,
@@ -92,7 +103,7 @@ async function exploreTime(
     champions.unshift({ record, foundAfter: after(counted, foundAfter) });
     champions.length = Math.min(champions.length, mostChampions);
   };
-  const starts = [...counted.candidates.map(({ record }) => record), ...(guidance.starts ?? [])];
+  const starts = [...counted.candidates.map(({ record }) => record), ...(guidance.starts ?? []), ...patternless(bench)];
   const timed = await climb(bench, objective, 'ticks', { ...guidance, starts, budget: left, onImprovement }, counted);
   // The input with the most steps is always a finalist, and keeps its place unless another is measurably slower.
   const [mostSteps, ...others] = counted.candidates;

@@ -9,8 +9,9 @@ import type { Routine } from './options.js';
 import { recordOf } from './saved-records.js';
 import { identityOf, withWorkbench } from './workbench.js';
 
-/** Enough to tell apart inputs that differ by two ticks. Many cases get longer, up to a limit. */
-const secondsFor = (cases: number): number => Math.min(10, 0.5 * (cases + 1));
+/** Many cases get longer, up to a limit, and so do cases that have not been told apart. */
+const secondsFor = (cases: number): number => Math.min(10, 0.3 * (cases + 1));
+const tieBreakSeconds = 4;
 
 /** What do these inputs cost? */
 export async function measureRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
@@ -23,7 +24,12 @@ export async function measureRoutine(routine: Routine, context: TaskContext): Pr
     const outcomes: (Case | Status)[] = [];
     for (const record of records) outcomes.push(await examine(bench, record));
     const clean = outcomes.filter((outcome) => typeof outcome === 'object');
-    const timed = await timeCases(bench, clean, secondsFor(clean.length), context.signal);
+    const seconds = secondsFor(clean.length);
+    const timed = await timeCases(bench, clean, {
+      seconds,
+      mostSeconds: seconds + tieBreakSeconds,
+      signal: context.signal,
+    });
 
     const cases = outcomes.map((outcome, index): MeasuredCase => {
       const measured =

@@ -1,5 +1,4 @@
-import { differs, estimateOf, pairedDifference } from '../stats/estimate.js';
-import { withoutInterrupts } from '../stats/filter.js';
+import { differs, pairedDifference } from '../stats/estimate.js';
 import { type Goal, rankingState, signOf } from './goal.js';
 import type { Sampler, Specimen } from './sampler.js';
 
@@ -22,6 +21,7 @@ export async function pickWinner<T extends Finalist>(
   signal?: AbortSignal,
 ): Promise<T> {
   const sign = signOf(goal);
+  if (finalists.length > 1 && goal === 'worst') await sampler.economise(finalists, signal);
   let field = finalists.map((finalist) => ({ finalist, samples: [] as number[] }));
   for (let stage = 0; stage < stages && field.length > 1 && !signal?.aborted; stage++) {
     const specimens = field.map(({ finalist }) => finalist);
@@ -59,14 +59,6 @@ export async function dearestCall(
     samples.push(ticks);
   }
   if (samples.length === 0) return 0;
-  const typical = samples[0].map(
-    (_, call) =>
-      estimateOf(
-        withoutInterrupts(
-          samples.map((ticks) => ticks[call]),
-          sampler.grain,
-        ),
-      ).mean,
-  );
+  const typical = samples[0].map((_, call) => sampler.meanOf(samples.map((ticks) => ticks[call])));
   return typical.indexOf(Math.max(...typical));
 }

@@ -1,4 +1,5 @@
-import type { State } from '../target/addon.js';
+export const states = ['warm', 'untrained', 'cold'] as const;
+export type State = (typeof states)[number];
 
 export type Goal = 'worst' | 'best';
 

@@ -1,11 +1,8 @@
-import { extent } from 'simple-statistics';
 import type { Cycles } from '../result/schema.js';
-import { differs, estimateOf, marginOf, pairedDifference } from '../stats/estimate.js';
-import { type Grain, withoutInterrupts } from '../stats/filter.js';
-import { type State, states } from '../target/addon.js';
 import { describeClock } from './clock.js';
-import { type Goal, rankingState, signOf } from './goal.js';
-import { nothing, type Sampler, type Specimen, taken } from './sampler.js';
+import { type Goal, rankingState, type State, states } from './goal.js';
+import { nothing, type Sampler, type Specimen } from './sampler.js';
+import { rank, rounded, summarise, type Visit } from './summary.js';
 
 export interface Timing {
   states: Record<State, Cycles>;
@@ -13,115 +10,109 @@ export interface Timing {
   rank: number;
 }
 
-/** What one process saw of one specimen, and of the empty call that took turns with it. */
-export interface Visit {
-  samples: number[];
-  overheads: number[];
+export interface MeasureOptions {
+  goal: Goal;
+  seconds: number;
+  /** Go on for up to this long while specimens that share a rank may yet differ. */
+  mostSeconds?: number;
+  signal?: AbortSignal;
 }
 
-const intervalLevel = 0.05;
-const rankLevel = 0.001;
+type Visits = Record<State, Visit[]>;
+
 /** The state that ranks gets this share of the time, and the other two split the rest. */
 const rankingShare = 0.7;
+/** A tie is settled once the specimens are known to differ by less than these ticks, or this share. */
+const settled = { ticks: 1.5, share: 0.002 };
+/** Checking whether the predictor can be untrained briefly pays only for a few specimens and many samples. */
+const economy = { mostSpecimens: 6, leastSeconds: 0.5 };
 
-const rounded = (value: number): number => Math.round(value * 100) / 100;
-
-/** Each process counts once in the interval, since its samples share a memory layout and a moment. */
-export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> | undefined {
-  const means: number[] = [];
-  const extremes: number[] = [];
-  let [samples, interruptsDropped] = [0, 0];
-  for (const visit of visits) {
-    const all = taken(visit.samples);
-    const kept = withoutInterrupts(all, grain);
-    if (kept.length === 0) continue;
-    const overhead = estimateOf(withoutInterrupts(taken(visit.overheads), grain)).mean;
-    means.push(estimateOf(kept).mean - overhead);
-    extremes.push(...extent(kept).map((ticks) => Math.max(0, ticks - overhead)));
-    samples += kept.length;
-    interruptsDropped += all.length - kept.length;
+/** Samples in one fresh process for the given seconds in each state, and returns how long one round took. */
+async function visit(
+  sampler: Sampler,
+  specimens: Specimen[],
+  visits: Visits[],
+  seconds: Partial<Record<State, number>>,
+  signal?: AbortSignal,
+): Promise<number> {
+  const all = [...specimens, nothing];
+  await sampler.runner.restart();
+  // A new process takes page faults on its first call.
+  const started = performance.now();
+  await sampler.sample(all, 'untrained', 1, signal);
+  const roundSeconds = (performance.now() - started) / 1000;
+  const leastRounds = Math.max(1, Math.min(8, Math.floor(0.01 / roundSeconds)));
+  for (const state of states) {
+    if (seconds[state] === undefined) continue;
+    const samples = await sampler.sampleFor(all, state, seconds[state], leastRounds, signal);
+    const overheads = samples[specimens.length];
+    if (!signal?.aborted)
+      for (const [index, own] of visits.entries()) own[state].push({ samples: samples[index], overheads });
   }
-  if (means.length < 2) return undefined;
-  const estimate = estimateOf(means);
-  const margin = marginOf(estimate, intervalLevel);
-  const [low, middle, high] = [-margin, 0, margin].map((offset) => rounded(Math.max(0, estimate.mean + offset)));
-  const [lowestObserved, highestObserved] = [Math.floor(Math.min(...extremes)), Math.ceil(Math.max(...extremes))];
-  return { estimate: middle, low, high, lowestObserved, highestObserved, interruptsDropped, samples };
+  return roundSeconds;
 }
 
-/** `visits` is by specimen, then by process. Each is compared with the first of the rank above it. */
-export function ranksOf(visits: Visit[][], goal: Goal, grain: Grain): number[] {
-  const gap = (a: number, b: number) =>
-    estimateOf(
-      visits[a].map((visit, process) => pairedDifference(visit.samples, visits[b][process].samples, grain).mean),
-    );
-  const costs = visits.map((_, index) => signOf(goal) * gap(index, 0).mean);
-  const order = [...visits.keys()].sort((a, b) => costs[a] - costs[b]);
-  const ranks = visits.map(() => 1);
-  let head = order[0];
-  for (const [position, index] of order.entries()) {
-    if (differs(gap(index, head), rankLevel / (visits.length - 1))) {
-      head = index;
-      ranks[index] = position + 1;
-    } else {
-      ranks[index] = ranks[head];
-    }
-  }
-  return ranks;
+function cyclesOf(sampler: Sampler, visits: Visit[], state: State): Cycles | undefined {
+  const summary = summarise(visits, sampler.grain);
+  if (!summary) return undefined;
+  const [estimate, low, high] = [summary.estimate, summary.low, summary.high].map((ticks) =>
+    rounded((ticks / sampler.runner.ticksPerSecond) * 1e9),
+  );
+  return { unit: describeClock(sampler).unit, state, ...summary, nanoseconds: { estimate, low, high } };
 }
 
 /**
- * Times specimens side by side in each state, in several fresh processes, for about `seconds`. A specimen has no
- * timing when it would not finish, or the measurement was interrupted too soon.
+ * Times specimens side by side in each state, in several fresh processes. A specimen has no timing when it would not
+ * finish, or the measurement was interrupted too soon.
  */
 export async function measureTimes(
   sampler: Sampler,
   specimens: Specimen[],
-  goal: Goal,
-  seconds: number,
-  signal?: AbortSignal,
+  options: MeasureOptions,
 ): Promise<(Timing | undefined)[]> {
+  const { goal, seconds, mostSeconds = seconds, signal } = options;
   const ranking = rankingState(goal);
-  const all = [...specimens, nothing];
-  const visits = specimens.map((): Record<State, Visit[]> => ({ warm: [], untrained: [], cold: [] }));
-  for (let process = 0, processes = 10; process < processes && !signal?.aborted; process++) {
-    await sampler.runner.restart();
-    // A new process takes page faults on its first call.
-    const started = performance.now();
-    await sampler.sample(all, 'untrained', 1, signal);
-    const roundSeconds = (performance.now() - started) / 1000;
-    if (process === 0 && roundSeconds > 0.05) processes = 4;
-    // One sample cannot be filtered, and a few can.
-    const leastRounds = Math.max(1, Math.min(8, Math.floor(0.01 / roundSeconds)));
-    for (const state of states) {
-      const share = state === ranking ? rankingShare : (1 - rankingShare) / 2;
-      const samples = await sampler.sampleFor(all, state, (seconds * share) / processes, leastRounds, signal);
-      const overheads = samples[specimens.length];
-      if (!signal?.aborted)
-        for (const [index, own] of visits.entries()) own[state].push({ samples: samples[index], overheads });
-    }
+  const deadline = performance.now() + mostSeconds * 1000;
+  const economical =
+    ranking === 'untrained' && specimens.length <= economy.mostSpecimens && seconds >= economy.leastSeconds;
+  if (economical) await sampler.economise(specimens, signal);
+  else sampler.untrainFully();
+
+  const visits = specimens.map((): Visits => ({ warm: [], untrained: [], cold: [] }));
+  let processes = 10;
+  const other = (seconds * (1 - rankingShare)) / 2 / processes;
+  const inRanking = { [ranking]: (seconds * rankingShare) / processes };
+  for (let process = 0; process < processes && !signal?.aborted; process++) {
+    const roundSeconds = await visit(
+      sampler,
+      specimens,
+      visits,
+      { warm: other, untrained: other, cold: other, ...inRanking },
+      signal,
+    );
+    if (process === 0 && roundSeconds > 0.1) processes = 4;
   }
 
-  const { unit } = describeClock(sampler);
-  const nanoseconds = (ticks: number): number => rounded((ticks / sampler.runner.ticksPerSecond) * 1e9);
-  const cyclesOf = (own: Visit[], state: State): Cycles | undefined => {
-    const summary = summarise(own, sampler.grain);
-    if (!summary) return undefined;
-    const { estimate, low, high } = summary;
-    return {
-      unit,
-      state,
-      ...summary,
-      nanoseconds: { estimate: nanoseconds(estimate), low: nanoseconds(low), high: nanoseconds(high) },
-    };
-  };
-  const ranks = ranksOf(
-    visits.map((own) => own[ranking]),
-    goal,
-    sampler.grain,
-  );
+  const rankNow = () =>
+    rank(
+      visits.map((own) => own[ranking]),
+      goal,
+      sampler.grain,
+    );
+  const enough = Math.max(settled.ticks, settled.share * sampler.slowestSeconds * sampler.runner.ticksPerSecond);
+  // Each look is a chance of a false difference, so the samples double between looks.
+  for (
+    ;
+    performance.now() < deadline && mostSeconds > seconds && !signal?.aborted && rankNow().doubt > enough;
+    processes *= 2
+  ) {
+    for (let more = 0; more < processes && performance.now() < deadline; more++)
+      await visit(sampler, specimens, visits, inRanking, signal);
+  }
+
+  const { ranks } = rankNow();
   return visits.map((own, index) => {
-    const [warm, untrained, cold] = states.map((state) => cyclesOf(own[state], state));
+    const [warm, untrained, cold] = states.map((state) => cyclesOf(sampler, own[state], state));
     return warm && untrained && cold && { states: { warm, untrained, cold }, rank: ranks[index] };
   });
 }

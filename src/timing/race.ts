@@ -1,7 +1,6 @@
-import { differs, type Estimate, estimateOf, pairedDifference } from '../stats/estimate.js';
-import { withoutInterrupts } from '../stats/filter.js';
+import { differs, type Estimate, pairedDifference } from '../stats/estimate.js';
 import { type Goal, rankingState, signOf } from './goal.js';
-import { type Sampler, type Specimen, taken } from './sampler.js';
+import type { Sampler, Specimen } from './sampler.js';
 
 export interface RaceLimits {
   executions: number;
@@ -14,7 +13,7 @@ export interface RaceResult {
   gaps: Estimate[];
   /** The challenger that was shown to be better, if one was. */
   winner?: number;
-  /** The incumbent's ticks during this race, overhead included; NaN if it was never sampled. */
+  /** The incumbent's ticks during this race, overhead included; 0 if it was never sampled. */
   incumbentTicks: number;
 }
 
@@ -65,6 +64,5 @@ export async function race(
     const hopeful = field.filter((index) => gaps[index].count > 0 && gaps[index].mean <= -lead * gaps[index].error);
     field = hopeful.slice(0, Math.ceil(field.length / narrowing));
   }
-  const kept = withoutInterrupts(taken(reference), sampler.grain);
-  return { gaps, winner, incumbentTicks: kept.length > 0 ? estimateOf(kept).mean : Number.NaN };
+  return { gaps, winner, incumbentTicks: sampler.meanOf(reference) };
 }

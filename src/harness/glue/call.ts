@@ -47,7 +47,11 @@ function argumentOf({ variable, name, address }: Slot, index: number, { sources,
   const held = `longpole_argument_${index}`;
   if (variable.role === 'new') {
     const type = `__typeof__(${variable.spelling})${variable.dimensions > 0 ? ' *' : ''}`;
-    return { declaration: `static ${type} ${held};`, load: `${held} = (${type})${name};`, value: held };
+    return {
+      declaration: `static ${type} ${held} LONGPOLE_CALL_DATA;`,
+      load: `${held} = (${type})${name};`,
+      value: held,
+    };
   }
   const type = parameterType(index);
   const isObject = variable.role === 'parameter' && variable.holding !== 'scalar';
@@ -55,8 +59,12 @@ function argumentOf({ variable, name, address }: Slot, index: number, { sources,
   const passed = `longpole_parameter<${index}>${shape.kind === 'calls' ? '' : ' &&'}`;
   const pass = (value: string) => (sources[0].language === 'c' ? value : `static_cast<${passed}>(${value})`);
   return isObject
-    ? { declaration: `static ${type} *${held};`, load: `${held} = (${type} *)${address};`, value: pass(`*${held}`) }
-    : { declaration: `static ${type} ${held};`, load: `${held} = ${name};`, value: pass(held) };
+    ? {
+        declaration: `static ${type} *${held} LONGPOLE_CALL_DATA;`,
+        load: `${held} = (${type} *)${address};`,
+        value: pass(`*${held}`),
+      }
+    : { declaration: `static ${type} ${held} LONGPOLE_CALL_DATA;`, load: `${held} = ${name};`, value: pass(held) };
 }
 
 export function callOf(subject: Subject, slots: Slot[]): Call {
@@ -82,14 +90,16 @@ export function callOf(subject: Subject, slots: Slot[]): Call {
   return {
     types: [
       preface,
-      `static ${isCpp ? 'auto' : `__typeof__(${address})`} __volatile__ longpole_routine = ${address};`,
+      `static ${isCpp ? 'auto' : `__typeof__(${address})`} __volatile__ longpole_routine LONGPOLE_CALL_DATA = ${address};`,
       ...(isCpp ? [cppTypes] : []),
     ],
     definition: [
       ...passed.map(({ declaration }) => declaration),
-      ...(returns === 'scalar' ? [`static ${resultType} longpole_result __attribute__((__used__));`] : []),
+      ...(returns === 'scalar'
+        ? [`static ${resultType} longpole_result __attribute__((__used__)) LONGPOLE_CALL_DATA;`]
+        : []),
       // The empty statement stops a tail call, so that every routine is entered and left as `longpole_nothing` is.
-      `static void longpole_call(void) { ${bodies[returns]} __asm__ __volatile__(""); }`,
+      `LONGPOLE_CALL_CODE static void longpole_call(void) { ${bodies[returns]} __asm__ __volatile__(""); }`,
     ],
     load: passed.map(({ load }) => load),
   };

@@ -1,0 +1,83 @@
+import { extent } from 'simple-statistics';
+import type { Cycles } from '../result/schema.js';
+import { differs, type Estimate, estimateOf, marginOf, pairedDifference } from '../stats/estimate.js';
+import { type Grain, withoutInterrupts } from '../stats/filter.js';
+import { type Goal, signOf } from './goal.js';
+import { taken } from './sampler.js';
+
+/** What one process saw of one specimen, and of the empty call that took turns with it. */
+export interface Visit {
+  samples: number[];
+  overheads: number[];
+}
+
+const intervalLevel = 0.05;
+const rankLevel = 0.001;
+/** Fewer samples than this say too little about what is usual, so they are judged with the other processes'. */
+const leastToFilter = 16;
+
+export const rounded = (value: number): number => Math.round(value * 100) / 100;
+
+function filterEach(lists: number[][], grain: Grain): number[][] {
+  if (lists.every(({ length }) => length >= leastToFilter)) return lists.map((list) => withoutInterrupts(list, grain));
+  const kept = new Set(withoutInterrupts(lists.flat(), grain));
+  return lists.map((list) => list.filter((ticks) => kept.has(ticks)));
+}
+
+/** Each process counts once in the interval, since its samples share a memory layout and a moment. */
+export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> | undefined {
+  const all = visits.map(({ samples }) => taken(samples));
+  const kept = filterEach(all, grain);
+  const overheads = filterEach(
+    visits.map((visit) => taken(visit.overheads)),
+    grain,
+  );
+  const usualOverhead = estimateOf(overheads.flat()).mean;
+  const net = kept.flatMap((samples, process) => {
+    const overhead = overheads[process].length > 0 ? estimateOf(overheads[process]).mean : usualOverhead;
+    return samples.length > 0 ? [samples.map((ticks) => ticks - overhead)] : [];
+  });
+  if (net.length < 2) return undefined;
+
+  const estimate = estimateOf(net.map((samples) => estimateOf(samples).mean));
+  const margin = marginOf(estimate, intervalLevel);
+  const [low, middle, high] = [-margin, 0, margin].map((offset) => rounded(Math.max(0, estimate.mean + offset)));
+  const [lowest, highest] = extent(net.flat()).map((ticks) => Math.max(0, ticks));
+  const samples = net.flat().length;
+  return {
+    estimate: middle,
+    low,
+    high,
+    lowestObserved: Math.floor(lowest),
+    highestObserved: Math.ceil(highest),
+    interruptsDropped: all.flat().length - samples,
+    samples,
+  };
+}
+
+export interface Ranking {
+  /** From 1, nearest the goal first. Specimens whose times cannot be told apart share a rank. */
+  ranks: number[];
+  /** The most ticks by which two specimens of one rank may yet differ. */
+  doubt: number;
+}
+
+/** `visits` is by specimen, then by process. Each specimen is compared with the first of the rank before it. */
+export function rank(visits: Visit[][], goal: Goal, grain: Grain): Ranking {
+  const gap = (a: number, b: number): Estimate =>
+    estimateOf(
+      visits[a].map(({ samples }, process) => pairedDifference(samples, visits[b][process].samples, grain).mean),
+    );
+  const costs = visits.map((_, index) => signOf(goal) * gap(index, 0).mean);
+  const [first, ...others] = [...visits.keys()].sort((a, b) => costs[a] - costs[b]);
+  const level = rankLevel / others.length;
+  const ranks = visits.map(() => 1);
+  let [head, doubt] = [first, 0];
+  for (const [position, index] of others.entries()) {
+    const behind = gap(index, head);
+    if (differs(behind, level)) head = index;
+    else doubt = Math.max(doubt, Math.abs(behind.mean) + marginOf(behind, level));
+    ranks[index] = head === index ? position + 2 : ranks[head];
+  }
+  return { ranks, doubt };
+}
