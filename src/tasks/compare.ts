@@ -62,7 +62,8 @@ async function retime(bench: Workbench, runs: Run[]): Promise<void> {
   for (const run of runs) winners.push(await winnerOf(bench, run));
   const distinct = new Map(winners.flatMap((winner) => (winner ? [[keyOf(winner), winner]] : [])));
   const seconds = secondsToTimeEach * distinct.size;
-  const timed = distinct.size > 0 ? await timeCases(bench, [...distinct.values()], { seconds, signal: bench.context.signal }) : [];
+  const timed =
+    distinct.size > 0 ? await timeCases(bench, [...distinct.values()], { seconds, signal: bench.context.signal }) : [];
   const costs = new Map([...distinct.keys()].map((key, index) => [key, timed[index].cycles?.estimate]));
   for (const [index, winner] of winners.entries()) {
     const cost = winner && costs.get(keyOf(winner));

@@ -27,11 +27,12 @@ export async function hostTimes(bench: Workbench, exploration: Exploration): Pro
   const { signal } = bench.context;
   const cases = await cleanCases(bench, exploration);
   const cold = ({ states }: MeasuredCase): number => states?.cold.estimate ?? 0;
-  const colds = cases.length > 1 ? (await timeCases(bench, cases, seconds.choosing, signal)).map(cold) : [0];
+  const colds =
+    cases.length > 1 ? (await timeCases(bench, cases, { seconds: seconds.choosing, signal })).map(cold) : [0];
   const slowest = cases[colds.indexOf(Math.max(...colds))];
   const measured: MeasuredCase[] = [];
   while (slowest && measured.length < repeats)
-    measured.push(...(await timeCases(bench, [slowest], seconds.measuring, signal)));
+    measured.push(...(await timeCases(bench, [slowest], { seconds: seconds.measuring, signal })));
   const measurements = measured.flatMap(({ states }) => states?.cold ?? []);
   if (measurements.length < repeats) return {};
 
