@@ -44,7 +44,7 @@ const MOST_BATCH_BYTES = 4 << 20;
 const MOST_HISTORY = 1024;
 
 /** Rough prices in steps, for what the objective's `work` leaves out. They shape schedules and are never reported. */
-const PRICE = { batch: 10_000, execution: 150, byte: 0.25, trace: 30_000, comparison: 300 };
+const PRICE = { batch: 25_000, execution: 400, byte: 1, trace: 50_000, comparison: 300 };
 /** About a millisecond: long enough to hide a batch's overhead, short enough to act on what it finds. */
 const BATCH_EFFORT = 2_000_000;
 

@@ -71,7 +71,7 @@ test('crossovers', () => {
 
 test('the schedule keeps to the shares, and favours a member that pays', () => {
   const turns = (rewarded) => {
-    const schedule = new Schedule();
+    const schedule = new Schedule(100);
     const counts = { a: 0, b: 0, idle: 0 };
     for (const [name, share] of Object.entries({ a: 1, b: 3, idle: 9 })) schedule.add(name, share);
     for (let i = 0; i < 1000; i++) {

@@ -25,7 +25,10 @@ const ENUMERABLE = 2 ** 24;
 const TINY = 2 ** 8;
 
 /** Below this effort for each evaluation, checking for a repeat costs more than the repeat. */
-const CHEAP = 600;
+const CHEAP = { execution: 1500, byte: 3 };
+/** What drawing one value costs, in steps. A mutation leaves most values alone. */
+const DRAW_PRICE = 25;
+const PATIENCE = { evaluations: 300, effort: 2e7 };
 const REWARD = { best: 1, feature: 0.5, record: 0.03 };
 
 function* polish(walker: Walker): Walk {
@@ -36,7 +39,7 @@ function* polish(walker: Walker): Walk {
 
 class Auto implements Strategy {
   private readonly workshop: Workshop;
-  private readonly schedule = new Schedule<Tactic>();
+  private readonly schedule: Schedule<Tactic>;
   private readonly scatter: Scatter;
   private readonly champion: Champion;
   private readonly enumerator: Enumerator | undefined;
@@ -45,7 +48,8 @@ class Auto implements Strategy {
   private charged = 0;
 
   constructor(private readonly context: SearchContext) {
-    const { schedule } = this;
+    const schedule = new Schedule<Tactic>(this.frugal ? PATIENCE.evaluations : PATIENCE.effort);
+    this.schedule = schedule;
     const { noisy, comparisons, space, evaluationLimit } = context;
     const workshop = new Workshop(context);
     const plain = (definition: StrategyDefinition, settings = {}) =>
@@ -57,19 +61,19 @@ class Auto implements Strategy {
     if (comparisons) {
       const locator = new Locator(space);
       const repairer = new Repairer(workshop, comparisons, locator);
-      schedule.add(new Solver(workshop, comparisons, locator, repairer), 2);
-      schedule.add(repairer, 1.5);
-      schedule.add(new Adversary(workshop, comparisons), 1.5);
+      schedule.add(new Solver(workshop, comparisons, locator, repairer), 2, 0.3);
+      schedule.add(repairer, 2, 0.1);
+      schedule.add(new Adversary(workshop, comparisons), 3);
     }
-    schedule.add(this.champion, noisy ? 8 : 4);
+    schedule.add(this.champion, noisy ? 8 : 5, noisy ? 4 : 1.5);
     schedule.add(new Forager(workshop), 2);
     schedule.add(new Grower(workshop), noisy ? 0.5 : 2);
     schedule.add(this.scatter, noisy ? 2 : 0.5);
     schedule.add(new Explorer(workshop), noisy ? 1 : 4);
     if (!noisy) {
-      schedule.add(new Chains(context, 32, polish), 0.4);
+      schedule.add(new Chains(context, 32, polish), 0.5, 0.2);
       schedule.add(plain(annealing, { chains: 32, acceptance: 0.2 }), 0.4);
-      schedule.add(plain(genetic), 0.3);
+      schedule.add(plain(genetic), 0.3, 0.15);
     }
     const reachable = evaluationLimit < Infinity ? evaluationLimit : ENUMERABLE;
     if (space.size <= Math.min(reachable, noisy ? TINY : Infinity)) {
@@ -85,7 +89,8 @@ class Auto implements Strategy {
   ask(records: Uint8Array, limit: number): number | Promise<number> {
     const { context, enumerator } = this;
     if (this.exhausted && !context.noisy) return 0;
-    this.workshop.thrifty = context.evaluations < FEW_EVALUATIONS || context.effort > CHEAP * context.evaluations;
+    const cheap = CHEAP.execution + CHEAP.byte * context.space.stride;
+    this.workshop.thrifty = context.evaluations < FEW_EVALUATIONS || context.effort > cheap * context.evaluations;
     this.charged = this.spending();
     // What the enumeration needs is set aside, with a margin for the traces that one batch may take.
     const spare = context.evaluationLimit - context.evaluations - (enumerator?.remaining ?? 0) - 64;
@@ -103,7 +108,8 @@ class Auto implements Strategy {
       (score < this.bestScore ? REWARD.best : 0) + (features > 0 ? REWARD.feature : records > 0 ? REWARD.record : 0);
     this.bestScore = score;
     this.current.tell(results);
-    this.schedule.charge(this.current, this.spending() - this.charged, reward);
+    const drawn = this.current === this.scatter && !this.frugal ? results.count * this.workshop.valueCount : 0;
+    this.schedule.charge(this.current, this.spending() - this.charged + drawn * DRAW_PRICE, reward);
   }
 
   adopt(results: Results): void {
@@ -119,9 +125,12 @@ class Auto implements Strategy {
     return this.champion.ask(records, limit);
   }
 
+  private get frugal(): boolean {
+    return this.context.evaluationLimit <= FEW_EVALUATIONS;
+  }
+
   private spending(): number {
-    const { evaluations, evaluationLimit, effort } = this.context;
-    return evaluationLimit <= FEW_EVALUATIONS ? evaluations : effort;
+    return this.frugal ? this.context.evaluations : this.context.effort;
   }
 }
 

@@ -12,7 +12,7 @@ const level = (edit: Edit, value: number) => {
   for (let i = 0; i < edit.count; i++) edit.scalar.set(edit.records, edit.at(i), value);
 };
 
-/** What a tester tries first, at the greatest length: zeros, random values, both orders and both ends. */
+/** What a tester tries first, at the greatest length: zeros, random values, both orders, both ends, and all alike but the last. */
 const OPENING: ((edit: Edit) => void)[] = [
   (edit) => level(edit, 0),
   uniformly,
@@ -20,6 +20,7 @@ const OPENING: ((edit: Edit) => void)[] = [
   (edit) => spread(edit, edit.scalar.low, edit.scalar.high),
   (edit) => level(edit, Infinity),
   (edit) => level(edit, -Infinity),
+  (edit) => edit.scalar.set(edit.records, edit.at(edit.count - 1), Infinity),
 ];
 
 /** Inputs that owe nothing to earlier ones: the simplest, the opening, then random and patterned draws. */

@@ -1,6 +1,11 @@
 interface Account<T> {
   readonly member: T;
   readonly share: number;
+  /** What its share sinks to while it spends without reward. */
+  readonly idleShare: number;
+  idleCost: number;
+  /** The idle cost at which its share is halfway down. */
+  patience: number;
   /** What it has spent, divided by its weight at the time: the member with the least goes next. */
   turn: number;
   recentCost: number;
@@ -17,8 +22,12 @@ export class Schedule<T> {
   private readonly accounts: Account<T>[] = [];
   private spent = 0;
 
-  add(member: T, share: number): void {
-    this.accounts.push({ member, share, turn: 0, recentCost: 0, recentReward: 0 });
+  /** `patience` is what a member may spend at first without reward before its share has sunk halfway. */
+  constructor(private readonly patience: number) {}
+
+  add(member: T, share: number, idleShare = share): void {
+    const { patience } = this;
+    this.accounts.push({ member, share, idleShare, idleCost: 0, patience, turn: 0, recentCost: 0, recentReward: 0 });
   }
 
   /** The ready member whose turn it is. At least one must be ready. */
@@ -57,6 +66,10 @@ export class Schedule<T> {
       }
       topRate = Math.max(topRate, rate(account));
     }
-    charged.turn += cost / (charged.share * (1 + ((MOST_BOOST - 1) * rate(charged)) / topRate));
+    charged.idleCost = reward > 0 ? 0 : charged.idleCost + cost;
+    if (reward > 0) charged.patience = this.patience + MEMORY * this.spent;
+    const { share, idleShare, idleCost, patience } = charged;
+    const weight = idleShare + ((share - idleShare) * patience) / (patience + idleCost);
+    charged.turn += cost / (weight * (1 + ((MOST_BOOST - 1) * rate(charged)) / topRate));
   }
 }

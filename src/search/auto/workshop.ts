@@ -18,7 +18,8 @@ const REMEMBERED = 1 << 16;
 const MOST_STACKED = 8;
 /** How often a move is drawn again when it gives an input that was already tried. */
 const REDRAWS = 4;
-const RUN = 8;
+/** Children made in a row by one move, when moves take longer than the routine: fewer for a dearer move. */
+const RUN = { value: 24, other: 6, stack: 3 };
 
 export interface MoveSource {
   choose(): number;
@@ -37,6 +38,7 @@ export class Workshop {
   /** Evaluations are dear or few enough that it pays to check for a repeat before each. */
   thrifty = true;
   private readonly tried = new Int32Array(REMEMBERED);
+  private readonly runs: Uint8Array;
   private sweptColumn = 0;
   private sweptSteps = 0;
 
@@ -48,7 +50,9 @@ export class Workshop {
     this.stride = space.stride;
     this.valueCount = space.valueCount;
     this.sweep = this.mutator.moves.length;
-    this.moveCount = this.sweep + 2;
+    const runs = this.mutator.moves.map(({ needs }) => (needs === 'value' ? RUN.value : RUN.other));
+    this.runs = Uint8Array.of(...runs, RUN.other, RUN.stack);
+    this.moveCount = this.runs.length;
   }
 
   /** Writes children of `parent` as the candidates from `first` up to `end`, and notes in `moves` how each was made. */
@@ -73,9 +77,11 @@ export class Workshop {
     // processor can predict it, nearly halves the time per candidate.
     copyBytes(records, first * stride, parent, 0, stride);
     repeatBytes(records, first * stride, stride, (end - first) * stride);
+    // A small brood still needs a variety of moves.
+    const brevity = Math.min(1, (end - first) / 256);
     for (let child = first; child < end; ) {
       const move = source.choose();
-      for (const stop = Math.min(end, child + RUN); child < stop; child++) {
+      for (const stop = Math.min(end, child + Math.ceil(this.runs[move] * brevity)); child < stop; child++) {
         moves[child] = move;
         this.change(move, records, child * stride);
       }

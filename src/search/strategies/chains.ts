@@ -88,7 +88,6 @@ export class Chains implements Strategy {
   private readonly waiting: Scored[] = [];
   private readonly mutator: Mutator;
   private first = 0;
-  private told = 0;
 
   constructor(
     private readonly context: SearchContext,
@@ -101,7 +100,7 @@ export class Chains implements Strategy {
   ask(records: Uint8Array, limit: number): number {
     const { chains } = this;
     const { stride } = this.context.space;
-    if (chains.length < Math.min(this.most, limit, 1 + Math.floor(this.told / EVALUATIONS_PER_CHAIN))) {
+    if (chains.length < Math.min(this.most, limit, 1 + Math.floor(this.context.evaluations / EVALUATIONS_PER_CHAIN))) {
       const walker = new Walker(this.context, this.mutator, this.waiting);
       const walk = this.forever(walker);
       walk.next(0);
@@ -117,7 +116,6 @@ export class Chains implements Strategy {
     const { chains } = this;
     for (let i = 0; i < count; i++) chains[(this.first + i) % chains.length].walk.next(scores[i]);
     this.first = (this.first + count) % chains.length;
-    this.told += count;
   }
 
   adopt(results: Results): void {
