@@ -1,17 +1,12 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { cached, fingerprint } from '../support/cache.js';
 import { LongpoleError } from '../support/errors.js';
-import { version } from '../support/paths.js';
 import { runTool } from '../support/tool.js';
 import { Preprocessed } from './code/preprocessed.js';
 import type { Description } from './description.js';
 import { limits } from './limits.js';
 import type { Subject } from './subject.js';
 import { resolveSources } from './toolchain/sources.js';
-
-/** Tells apart two builds of longpole that have one version number. */
-const builtAt = statSync(new URL(import.meta.url)).mtimeMs;
 
 /** Reads a routine's types and inputs from its code. When nothing has changed, this only runs the preprocessor. */
 export async function readSubject(description: Description, cacheRoot: string): Promise<Subject> {
@@ -31,7 +26,7 @@ export async function readSubject(description: Description, cacheRoot: string): 
   ]);
   const inputs = description.inputs.map(({ place, domain }) => [place, domain]);
   const texts = codes.map(({ text }) => text);
-  const key = fingerprint(version, builtAt, versions, sources, linkFlags, texts, { fn, inputs, setup, require, calls });
+  const key = fingerprint(versions, sources, linkFlags, texts, { fn, inputs, setup, require, calls });
   const { value } = await cached(join(cacheRoot, 'subjects'), key, async (scratch) => {
     const { analyse } = await import('./analyse.js');
     return analyse(description, codes, scratch);

@@ -125,6 +125,8 @@ describe.each(['gcc', 'clang'])('with %s', (cc) => {
       struct Base { int q; };
       class S : public Base { int hidden; public: explicit S(int); int get(int k) const { return printf("%d %d %d", q, hidden, k); }
         static void twice(int a[N]) { printf("%d", 2 * a[1]); } };
+      struct Filter { virtual ~Filter() {} int taps; Filter(int n) : taps(n) {} virtual int step(const int a[2]) const; };
+      int Filter::step(const int a[2]) const { return printf("%d", taps * a[1]); }
       int gain;
       inline void f(int a, int b) { printf("%d", a + b); }
       inline void f(const S &s, Mode m, std::array<short, 3> v, int &&r) noexcept { s.get(int(m) + v[2] + r + gain); }
@@ -147,6 +149,11 @@ describe.each(['gcc', 'clang'])('with %s', (cc) => {
       expect(await cpp({ fn: 'ns::S::get', cflags }, { self: { q: 1, hidden: 2 }, k: 3 })).toBe('1 2 3');
       expect(await cpp({ fn: 'ns::S::twice', cflags }, { a: [1, 4] })).toBe('8');
       expect(await cpp({ fn: 'ns::id<short>', cflags }, { x: 1 })).toBe('2');
+    });
+
+    it('calls a virtual function on an object from the set-up', async () => {
+      const options = { fn: 'ns::Filter::step', inputs: { self: 'setup' }, setup: 'Filter filter(3); self = &filter;' };
+      expect(await cpp(options, { a: [0, 5] })).toBe('15');
     });
 
     it('builds richer types in the set-up, and reports what nothing catches', async () => {

@@ -54,3 +54,16 @@ export function cppAddress(name: FunctionName, code: Preprocessed): { preface: s
     address: `longpole_pick<longpole_scope::longpole_signature>::longpole_of(&::${name.qualified}, ${name.isConst ? '0L' : '0'})`,
   };
 }
+
+/** Declarations that make the compiler emit a virtual function, whose address alone only names a slot in a table. */
+export function directCall({ base }: FunctionName, address: string): string {
+  const emitter = (qualifier: string) => `template <class longpole_R, class longpole_C, class... longpole_A>
+auto longpole_emitter(longpole_R (longpole_C::*)(longpole_A...)${qualifier}) -> longpole_R (*)() {
+  return [] () -> longpole_R { return longpole_some<longpole_C${qualifier} &>().longpole_C::${base}(longpole_some<longpole_A>()...); };
+}`;
+  return `extern void (*longpole_anything)();
+template <class longpole_T> longpole_T longpole_some() { return reinterpret_cast<longpole_T (*)()>(longpole_anything)(); }
+${emitter('')}
+${emitter(' const')}
+__attribute__((__used__)) auto longpole_emitted = longpole_emitter(${address});`;
+}

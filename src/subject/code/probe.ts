@@ -6,7 +6,7 @@ import type { Entry } from './dwarf.js';
 import { type ObjectFile, readObjectFile } from './object-file.js';
 import { compileError, type Preprocessed } from './preprocessed.js';
 
-export interface Answer {
+interface Answer {
   type: Entry | undefined;
   /** A constant's value. */
   bytes: Buffer;
@@ -29,7 +29,7 @@ interface Question {
 
 const commonFlags = ['-w', '-gdwarf-4', '-g2', '-gno-split-dwarf', '-fno-lto', '-fno-debug-types-section'];
 /** From -Og up, whole-program mode drops all code that no question reaches, which is most of the time a large file takes. */
-const gccFlags = ['-fwhole-program', '-femit-struct-debug-detailed=any'];
+const gccFlags = ['-fwhole-program', '-fno-inline', '-femit-struct-debug-detailed=any'];
 const clangFlags = ['-fstandalone-debug', '-ferror-limit=0'];
 
 /**
@@ -61,7 +61,7 @@ export class Probe {
   }
 
   #ask(kind: Question['kind'], text: string, preface: string): Promise<Reply> {
-    const key = `${kind} ${text}`;
+    const key = [kind, text, preface].join('\n');
     const reply =
       this.#replies.get(key) ??
       new Promise<Reply>((settle, fail) => {

@@ -4,9 +4,9 @@ import type { Callee } from '../subject.js';
 import { closing, splitOutside, wordPattern } from './brackets.js';
 import type { Entry } from './dwarf.js';
 import { notFound } from './not-found.js';
-import { cppAddress, type FunctionName, parseFunctionName, usingDirectives } from './overloads.js';
+import { cppAddress, directCall, type FunctionName, parseFunctionName, usingDirectives } from './overloads.js';
 import type { Definition, Preprocessed } from './preprocessed.js';
-import type { Answer, Probe } from './probe.js';
+import type { Probe, Reply } from './probe.js';
 import { identityOf, spellAssignable, underlying } from './type-names.js';
 import { type Type, typeOf } from './types.js';
 
@@ -38,7 +38,9 @@ function parametersOf(entry: Entry): Entry[] {
 }
 
 /** The entry of the function whose address is the answer, if the source defines it. */
-function subprogramOf({ entries, type }: Answer, name: FunctionName, language: string): Entry | undefined {
+function subprogramOf(reply: Reply, name: FunctionName, language: string): Entry | undefined {
+  if ('error' in reply || reply.undefinedSymbol !== undefined) return undefined;
+  const { entries, type } = reply;
   const defined = entries.filter(
     (entry) =>
       entry.tag === 'subprogram' &&
@@ -104,7 +106,10 @@ async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | 
       : cppAddress(written, code);
   const reply = await probe.constant(address, preface);
   if ('error' in reply) return reply;
-  const entry = reply.undefinedSymbol === undefined ? subprogramOf(reply, name, language) : undefined;
+  let entry = subprogramOf(reply, name, language);
+  if (!entry && underlying(reply.type)?.tag !== 'pointer_type') {
+    entry = subprogramOf(await probe.constant(address, `${preface}\n${directCall(name, address)}`), name, language);
+  }
   if (!entry) return {};
   probe.context = usingDirectives(entry.scope, code);
 
