@@ -12,7 +12,7 @@ import { inMegabytes, limits } from './limits.js';
 import { inputShapeOf } from './parts.js';
 import type { Subject } from './subject.js';
 
-export type Analysis = Pick<Subject, 'fn' | 'location' | 'sources' | 'callee' | 'variables' | 'shape' | 'guesses'>;
+type Analysis = Pick<Subject, 'fn' | 'location' | 'sources' | 'callee' | 'variables' | 'shape' | 'guesses'>;
 
 /** Everything about a routine that takes the compiler to find out. `scratch` is a folder for its files. */
 export async function analyse(description: Description, codes: Preprocessed[], scratch: string): Promise<Analysis> {

@@ -91,7 +91,7 @@ export interface PointerPart {
 }
 
 /** Storage that is not searched: `out`, `setup`, or what a global holds anyway. */
-export interface KeptPart extends Described {
+interface KeptPart extends Described {
   kind: 'kept';
   size: number;
   isNamed: boolean;
@@ -100,7 +100,7 @@ export interface KeptPart extends Described {
 }
 
 /** A pointer with one value, which `expression` gives. */
-export interface FixedPart extends Described {
+interface FixedPart extends Described {
   kind: 'fixed';
   expression: string;
   size: number;

@@ -145,7 +145,7 @@ describe.each(['gcc', 'clang'])('with %s', (cc) => {
     });
 
     it('calls member functions and templates', async () => {
-      const cflags = ['-std=c++11'];
+      const cflags = ['-std=c++11', '-fno-exceptions', '-fno-rtti'];
       expect(await cpp({ fn: 'ns::S::get', cflags }, { self: { q: 1, hidden: 2 }, k: 3 })).toBe('1 2 3');
       expect(await cpp({ fn: 'ns::S::twice', cflags }, { a: [1, 4] })).toBe('8');
       expect(await cpp({ fn: 'ns::id<short>', cflags }, { x: 1 })).toBe('2');
@@ -248,6 +248,12 @@ describe('set-up and calls', () => {
       { buf: [0, 2], len: 2, mode: 2 },
     ];
     expect(run(calls)).toEqual({ printed: '11/1 13/2 ', buffers: '8/16 1/1 2/1' });
+  });
+
+  it('has lasting storage for elements that only a later call uses', async () => {
+    const rows = c('void f(int **rows, int n) { printf("%d ", ++rows[n - 1][0]); }');
+    const run = await build(rows, { inputs: { 'rows[n][1]': 'out', n: '1..2' }, calls: 3 });
+    expect(run([{ n: 1 }, { n: 2 }, { n: 2 }]).printed).toBe('1 1 2 ');
   });
 
   it('checks the precondition before each call', async () => {

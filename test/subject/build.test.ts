@@ -20,6 +20,11 @@ describe('finding the routine', () => {
     expect(described(await read('int f(a, k) int k, a[3]; { return a[k]; }'))).toEqual({ 'a[3]': 'any', k: 'any' });
   });
 
+  it('prefers the definition that the linker will', async () => {
+    const files = { 'a.c': '__attribute__((weak)) void f(int fallback) {}', 'b.c': 'void f(int real) {}' };
+    expect(described(await read(files))).toEqual({ real: 'any' });
+  });
+
   it('suggests the nearest name, and tells a declaration from a definition', async () => {
     const code = 'int parse(int); int parse_frame(int x) { return x; }';
     await expect(read(code, { fn: 'parse_farme' })).rejects.toThrow('Did you mean parse_frame?');

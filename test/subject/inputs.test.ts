@@ -80,6 +80,11 @@ describe('domains', () => {
     expect(c).toMatchObject({ kind: 'array', isText: true, capacity: 5, length: ['n'] });
   });
 
+  it('take a character as its byte, and a colon as a character', async () => {
+    const { a, s } = await fieldsOf('void f(uint8_t a, const char *s) {}', { a: "'\\xff'", 's[2]': 'text::a' });
+    expect([a.domain, s.alphabet]).toEqual([choice(255n), [58, 97]]);
+  });
+
   it('order arrays', async () => {
     const { a, b } = await fieldsOf('void f(int *a, uint8_t b[10]) {}', { 'a[4]': 'sorted:0..99', b: 'permutation' });
     expect(a).toMatchObject({ order: 'sorted', capacity: 4, element: { domain: range(0n, 99n) } });

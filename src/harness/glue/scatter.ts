@@ -19,7 +19,7 @@ export interface Scope {
   at: string;
 }
 
-export interface Pass {
+interface Pass {
   /** The first pass makes the storage that is not searched; later ones leave it as it is. */
   isFirst: boolean;
   /** Whether later passes may bring other lengths, so that such storage has to be made at its longest. */
@@ -85,7 +85,7 @@ function isVerbatim(part: Part): boolean {
 }
 
 /** Whether the part holds anything that must outlast one call. */
-export function hasLastingPart(part: Part): boolean {
+function hasLastingPart(part: Part): boolean {
   return partsOf(part).some((inner) => inner.kind === 'kept' || (inner.kind === 'pointer' && inner.keepsTarget));
 }
 
@@ -144,7 +144,10 @@ export class Scatter {
 
   #array(part: ArrayPart, to: string, from: string, scopes: Scope[]): string[] {
     const { element, stride } = part;
-    const count = this.#count(part, scopes);
+    // A later call may use more elements than the first, and the storage behind those is made only once.
+    const hasLastingPointer = partsOf(element).some((inner) => inner.kind === 'pointer' && hasLastingPart(inner));
+    const isWhole = this.pass.isFirst && this.pass.hasCalls && hasLastingPointer;
+    const count = isWhole ? part.capacity : this.#count(part, scopes);
     if (isVerbatim(element)) {
       return [
         `__builtin_memcpy(${to}, ${from}, ${count} * ${stride});`,

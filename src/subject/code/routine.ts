@@ -152,7 +152,9 @@ export async function readRoutine(fn: string, probes: Probe[]): Promise<Routine>
   const name = parseFunctionName(fn);
   if (!name)
     throw new LongpoleError('usage', `--fn takes the name of a function, such as parse or 'ns::f(int)', not ${fn}.`);
-  const defining = probes.filter(({ code }) => code.definitions(unaliased(name, code).base).length > 0);
+  const definitionsIn = ({ code }: Probe) => code.definitions(unaliased(name, code).base);
+  const isWeak = (probe: Probe) => Number(definitionsIn(probe).every(({ head }) => /\b_*weak_*\b/.test(head)));
+  const defining = probes.filter((probe) => definitionsIn(probe).length > 0).sort((a, b) => isWeak(a) - isWeak(b));
   const mentioning = probes.filter(({ code }) => code.mentions(name.base));
   const reasons: (string | undefined)[] = [];
   for (const probe of new Set([...defining, ...mentioning])) {

@@ -1,6 +1,6 @@
 import type { Entry } from './dwarf.js';
 
-export const qualifierTags = /^(const|volatile|restrict|atomic)_type$/;
+const qualifierTags = /^(const|volatile|restrict|atomic)_type$/;
 const keywords: Record<string, string> = { structure_type: 'struct', union_type: 'union', enumeration_type: 'enum' };
 
 /** The type under any typedefs and qualifiers. */

@@ -62,7 +62,7 @@ function parseKind(text: string, input: InputDescription): Kind {
 
 export function parseDomain(input: InputDescription): Domain {
   // Everything after the colon is a character, spaces too.
-  const characters = /^\s*text:(?!:\w)(.*)$/s.exec(input.domain);
+  const characters = /^\s*text:(.*)$/s.exec(input.domain);
   if (characters)
     return { kind: 'text', alphabet: parseAlphabet(characters[1], input), text: input.domain.trimStart(), input };
   const text = input.domain.trim().replace(/\s*\n\s*/g, ' ');

@@ -85,7 +85,9 @@ async function locateGlobal(root: Root, wishes: Wish[], program: Program, locals
 
   const target = type.kind === 'pointer' && wishes.every(({ steps }) => steps.length > 0) ? type.target() : undefined;
   if (!target || target.size === 0 || (target.isConst && !target.isVolatile)) {
-    const what = found.isAssignable ? 'is const, so the compiler builds its value into the code' : 'is not a variable';
+    const what = found.isAssignable
+      ? 'is const, so it is read-only and the compiler may build its value into the code'
+      : 'is not a variable';
     throw refusal(input, `${name} ${what}. To try other values, change its definition or use -D.`);
   }
   const hasElements = wishes.some(({ steps }) => steps[0].kind === 'elements');

@@ -4,7 +4,7 @@
  */
 import type { Type } from '../code/types.js';
 
-export interface Sibling {
+interface Sibling {
   name: string;
   type: Type;
   /** The extents in a parameter's declaration. */

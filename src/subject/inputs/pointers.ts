@@ -48,7 +48,7 @@ function checkTarget(type: Type, target: Type, site: Site): void {
   const refuse = (problem: string, value: string) =>
     refusal(
       inputOf(site),
-      `${place} ${problem}. Add ${asOption(place, value)}, or ${asOption(place, 'setup')} and assign it in --setup.${wholeObjectHint(site)}`,
+      `${place} ${problem}. Add ${asOption(place, 'setup')} and assign it in --setup, or give it one value, as in ${asOption(place, value)}.${wholeObjectHint(site)}`,
     );
   if (target.kind === 'function') throw refuse('points at a function', 'NAME_OF_A_FUNCTION');
   if (target.kind === 'opaque' && !(isKept(domain) && target.size > 0)) {

@@ -3,7 +3,7 @@ import type { Probe } from '../code/probe.js';
 import { type Type, typeOf } from '../code/types.js';
 
 export type Value = bigint | number;
-export type Known<T> = { value: T } | { error: string };
+type Known<T> = { value: T } | { error: string };
 
 const identifiers = /(?<![\w.'"])[A-Za-z_]\w*/g;
 

@@ -13,6 +13,9 @@ async function numberOf(text: string, type: Scalar, domain: Domain, program: Pro
   const enumerators = (type.kind === 'int' && type.enumerators) || [];
   const named = enumerators.find(({ name }) => name === text);
   const known = named ?? (await program.constant(text));
+  // '\xff' means that byte, whether or not a plain char is signed.
+  const isByte = 'value' in known && type.kind === 'int' && type.size === 1 && /^'[^']*'$/.test(text);
+  if (isByte) return (type.signed ? BigInt.asIntN : BigInt.asUintN)(8, BigInt(known.value));
   if ('value' in known) return known.value;
   const suggestion = program.suggestion(text, [...enumerators.map(({ name }) => name), ...domainWords]);
   throw refusal(domain.input, `${text} is not a constant: ${known.error}.${suggestion}`);

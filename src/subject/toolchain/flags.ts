@@ -29,7 +29,7 @@ export function wordsOf(options: Option[]): string[] {
 }
 
 /** Whether a driver is named for another machine, as `arm-none-eabi-gcc` and `avr-gcc` are. */
-export function isCrossCompiler(driver: string): boolean {
+function isCrossCompiler(driver: string): boolean {
   return /(^|\/)(?!x86_64-|aarch64-linux|llvm-)[\w-]+-(gcc|g\+\+|cc|c\+\+)[^/]*$/.test(driver);
 }
 
