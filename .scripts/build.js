@@ -1,5 +1,5 @@
 // Takes a fresh clone to a runnable `dist`. With --portable it leaves out the native part, which a packed or
-// installed copy builds on first use. Everything it prints goes to standard error, where `npm pack` expects it.
+// installed copy builds on first use. It prints only to standard error, which keeps `npm pack --json` valid.
 import { spawnSync } from 'node:child_process';
 import {
   chmodSync,

@@ -38,7 +38,8 @@ function costTable(measured: MeasuredCase, typical: MeasuredCase | undefined, st
   });
   const rows = [...timeRows, ...countRows];
   if (rows.length === 0) return [];
-  return table(typical ? [['', dim('this input'), '', '', '', dim('typical')], ...rows] : rows, 'lrlrlr');
+  const heading = ['', 'this input', times[0]?.state ? '(95% interval)' : '', '', '', typical ? 'typical' : ''];
+  return table([heading.map((title) => title && dim(title)), ...rows], 'lrlrlr');
 }
 
 function observedLine(times: Cycles[]): string[] {
@@ -48,8 +49,8 @@ function observedLine(times: Cycles[]): string[] {
   const total = (key: 'samples' | 'interruptsDropped'): number => times.reduce((sum, each) => sum + each[key], 0);
   return [
     `Highest observed ${grouped(highest.highestObserved)} ${unitNames[highest.unit]} (${highest.state}), ` +
-      `lowest ${grouped(lowest.lowestObserved)} (${lowest.state}); ` +
-      `${counted(total('samples'), 'sample')}, ${counted(total('interruptsDropped'), 'interrupt')} dropped.`,
+      `lowest ${grouped(lowest.lowestObserved)} (${lowest.state}).`,
+    `${counted(total('samples'), 'sample')} kept, ${counted(total('interruptsDropped'), 'interrupt')} dropped.`,
   ];
 }
 

@@ -14,7 +14,7 @@ function machineName({ cpu, pinnedTo }: Environment): string {
 }
 
 export function environmentLines(environment: Environment): string[] {
-  return environment.clock ? [`Clock: ${clockName(environment.clock)}; ${machineName(environment)}.`] : [];
+  return environment.clock ? [`Clock: ${clockName(environment.clock)}`, `CPU:   ${machineName(environment)}`] : [];
 }
 
 /** What `doctor` found. */

@@ -79,7 +79,7 @@ function remarkLines(routine: RoutineResult, style: TextStyle): string[] {
     );
   }
   if (environment) lines.push(...environmentLines(environment).map(dim));
-  if (seed !== undefined) lines.push(dim(`Seed ${seed}.`));
+  if (seed !== undefined) lines.push(dim(`Seed:  ${seed}`));
   return lines;
 }
 

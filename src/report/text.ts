@@ -12,6 +12,7 @@ function tally({ routines }: Result): string[] {
     ['findings in', routines.filter(({ findings }) => findings.length > 0)],
     ['could not run', routines.filter(({ error }) => error)],
     ['undecided on', routines.filter(({ undecided }) => undecided)],
+    ['cut short', routines.filter(({ interrupted }) => interrupted)],
   ] as const;
   const parts = groups.flatMap(([label, members]) =>
     members.length > 0 ? [`${label} ${members.map(({ name }) => printable(name)).join(', ')}`] : [],

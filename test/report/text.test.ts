@@ -26,13 +26,14 @@ test('a search reads as one short page', async () => {
             964, 963, 962, 961, 960, 959, 958, 957, 956, 955, 954, 953, 952, 951, 950, 949, 948, 947,
             946, 945, 944, 943, 942, 941, 940, 939, 938, 937]
 
-                      this input                                             typical
+                      this input  (95% interval)                             typical
         warm         1,600 ticks  (1,568 to 1,632)   800 ns  (784 to 816)        300
         untrained    2,400 ticks  (2,352 to 2,448)  1.20 µs  (1.17 to 1.23)      450
         cold caches  3,200 ticks  (3,136 to 3,264)  1.60 µs  (1.56 to 1.64)      600
         steps              4,161                                                 700
 
-      Highest observed 3,304 ticks (cold), lowest 1,548 (warm); 1,200 samples, 3 interrupts dropped.
+      Highest observed 3,304 ticks (cold), lowest 1,548 (warm).
+      1,200 samples kept, 3 interrupts dropped.
       812,345 evaluations in 2.00 s; this input came after 212 (1.00 ms).
 
       crash at sort.c:7: division by zero (3 times)
@@ -41,7 +42,8 @@ test('a search reads as one short page', async () => {
       Guessed lengths limit this result. State yours in place of:
         --input 'n=0..64'
 
-    Clock: rdtsc at 2 GHz (ticks are not core cycles); Some CPU, pinned to CPU 1.
+    Clock: rdtsc at 2 GHz (ticks are not core cycles)
+    CPU:   Some CPU, pinned to CPU 1
     Build: gcc 12 -O2
     Seed:  1
     "
