@@ -7,7 +7,7 @@ import { screenedObjective } from './screened.js';
 
 const economyMilliseconds = 1500;
 /** The most that asking takes. */
-const economyExecutions = 1100;
+const economyExecutions = 1200;
 
 /**
  * Measured time, in ticks. The machine's speed drifts, so an input's cost is the incumbent's, scaled by how the two

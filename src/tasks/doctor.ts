@@ -9,7 +9,7 @@ import { Runner } from '../target/runner.js';
 import { describeClock } from '../timing/clock.js';
 import { Sampler } from '../timing/sampler.js';
 import type { Diagnosis, DoctorOptions } from './context.js';
-import { measureNoise, measureUntraining, probeSource } from './doctor/noise.js';
+import { measureNoise, measureUntraining, probeDecoy, probeSource } from './doctor/noise.js';
 import { check, checkSettings, coreCyclesRemedy } from './doctor/settings.js';
 
 async function grantsCoreCycles({ timed }: Host): Promise<boolean> {
@@ -35,7 +35,7 @@ export async function doctor(options: DoctorOptions): Promise<Diagnosis> {
     options.onProgress({ kind: 'measuring' });
     const settings = await checkSettings(host.cpu, (await allowedCpus()).length);
     const random = new Random(seed);
-    const sampler = await Sampler.calibrated(host.timed, random);
+    const sampler = await Sampler.calibrated(host.timed, random, probeDecoy(subject.shape, random));
     options.recordEnvironment({ pinnedTo: host.cpu, clock: describeClock(sampler), compiler: subject.compilerVersion });
     const noise = await measureNoise(sampler, subject.shape, signal);
     const untraining = await measureUntraining(sampler, subject.shape, random, signal);

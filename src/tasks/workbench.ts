@@ -4,6 +4,7 @@ import { Random } from '../space/random.js';
 import { Space } from '../space/space.js';
 import { readSubject } from '../subject/read.js';
 import type { Subject } from '../subject/subject.js';
+import { Status } from '../target/addon.js';
 import { Host } from '../target/host.js';
 import type { Sampler } from '../timing/sampler.js';
 import type { TaskContext } from './context.js';
@@ -27,6 +28,18 @@ export interface WorkbenchOptions<Data> {
   metered?: boolean;
 }
 
+/** A random input that is quick and clean. The user did not ask about these, so their faults are not logged. */
+async function drawDecoy({ counted, options }: Host, space: Space, seed: number): Promise<Uint8Array | undefined> {
+  const [random, record] = [new Random(seed + 2), new Uint8Array(space.stride)];
+  for (let draws = 0; draws < 8; draws++) {
+    space.drawUniform(record, 0, random);
+    const status = await counted.runOne(record, { stepLimit: 1e6, cutPromptly: true, signal: options.signal });
+    if (status === Status.Ok) return record;
+    if (status === Status.TimedOut) break;
+  }
+  return undefined;
+}
+
 export async function withWorkbench<Value, Data = undefined>(
   routine: Routine,
   context: TaskContext,
@@ -39,13 +52,18 @@ export async function withWorkbench<Value, Data = undefined>(
   context.onProgress({ kind: 'building' });
   const subject = options.subject ?? (await readSubject(routine.description, cacheRoot));
   return Host.use(subject, { cacheRoot, clock, cpu, callTimeout, metered, instrument, signal }, (host) => {
+    const space = new Space(subject.shape);
     // Statistics take a while to load, and the first evaluation does not need them.
     const calibrate = async (): Promise<Sampler> => {
       const [{ Sampler }, { describeClock }] = await Promise.all([
         import('../timing/sampler.js'),
         import('../timing/clock.js'),
       ]);
-      const sampler = await Sampler.calibrated(host.timed, new Random(context.seed));
+      const sampler = await Sampler.calibrated(
+        host.timed,
+        new Random(context.seed),
+        await drawDecoy(host, space, context.seed),
+      );
       context.recordEnvironment({ pinnedTo: host.cpu, clock: describeClock(sampler) });
       return sampler;
     };
@@ -53,7 +71,7 @@ export async function withWorkbench<Value, Data = undefined>(
     return use({
       routine,
       context,
-      space: new Space(subject.shape),
+      space,
       host,
       sampler: () => (calibrated ??= calibrate()),
     });

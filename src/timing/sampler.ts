@@ -2,9 +2,10 @@ import type { Random } from '../space/random.js';
 import { estimateOf, pairedDifference } from '../stats/estimate.js';
 import { clockStep, type Grain, withoutInterrupts } from '../stats/filter.js';
 import { LongpoleError } from '../support/errors.js';
-import { emptyCall, everyCall, largestBatch, Memory, Status } from '../target/addon.js';
+import { emptyCall, everyCall, largestBatch, Status } from '../target/addon.js';
 import type { Runner } from '../target/runner.js';
 import type { State } from './goal.js';
+import { briefTurn, fullTurn, type Step, warmTurn } from './turns.js';
 
 /** One call to time: that call of that input, on that module of the runner. */
 export interface Specimen {
@@ -18,26 +19,10 @@ export const nothing: Specimen = { record: new Uint8Array(0), call: emptyCall };
 
 export const taken = (samples: number[]): number[] => samples.filter((ticks) => !Number.isNaN(ticks));
 
-/** One execution of a specimen's turn. */
-interface Step {
-  scramble: number;
-  memory: Memory;
-  /** Its time is a sample, rather than a preparation for one. */
-  kept: boolean;
-}
-
-/**
- * Rounds of 256 random branches. A large predictor forgets a repeated input only after the full amount, which takes
- * about a millisecond; after the brief one, a quicksort still runs five times faster than on an input it has not seen.
- */
-const scrambles = { brief: 32, full: 1024 };
-/** The brief amount is used only where it is shown to leave out less than this share of the time, or these ticks. */
+/** The brief turn is used only where it is shown to leave out less than this share of the time, or these ticks. */
 const briefLoss = { share: 0.02, ticks: 5 };
 
 const shortestInterruptSeconds = 0.4e-6;
-
-const step = (scramble: number, kept: boolean, memory = Memory.Restored): Step => ({ scramble, memory, kept });
-const warmUps = (count: number): Step[] => new Array<Step>(count).fill(step(0, false));
 
 /** Takes samples on a timed build. The machine's speed drifts, so specimens always take turns, in random order. */
 export class Sampler {
@@ -48,15 +33,17 @@ export class Sampler {
   grain: Grain = { step: 1, shortestInterrupt: 0 };
   /** The ticks of an empty call, warm. */
   overhead = 0;
-  private scramble = scrambles.full;
+  private untraining = fullTurn;
 
   private constructor(
     readonly runner: Runner,
     private readonly random: Random,
+    private readonly decoy: Uint8Array | undefined,
   ) {}
 
-  static async calibrated(runner: Runner, random: Random): Promise<Sampler> {
-    const sampler = new Sampler(runner, random);
+  /** `decoy` is an input unrelated to those that will be timed, which runs cleanly on every module. */
+  static async calibrated(runner: Runner, random: Random, decoy?: Uint8Array): Promise<Sampler> {
+    const sampler = new Sampler(runner, random, decoy);
     const [readings] = await sampler.sample([nothing], 'warm', 300);
     sampler.grain = { step: clockStep(readings), shortestInterrupt: shortestInterruptSeconds * runner.ticksPerSecond };
     sampler.overhead = sampler.meanOf(readings);
@@ -69,7 +56,7 @@ export class Sampler {
     return estimateOf(withoutInterrupts(taken(samples), this.grain)).mean;
   }
 
-  /** How many executions one sample takes. */
+  /** The most executions that one sample takes. */
   costOf(state: State): number {
     return this.turnFor(state).length;
   }
@@ -100,8 +87,7 @@ export class Sampler {
 
   /** The ticks of every call of one input, or undefined if it did not finish. */
   async sampleCalls(record: Uint8Array, state: State, signal?: AbortSignal): Promise<number[] | undefined> {
-    // Untraining fully before each of a thousand calls would take a second.
-    const turn = state === 'warm' ? this.turnFor(state) : [step(scrambles.brief, true)];
+    const turn = this.turnFor(state);
     const [[dearest]] = await this.takeTurns([{ record, call: everyCall }], turn, 1, signal);
     const { starts, values } = this.runner.slots;
     return Number.isNaN(dearest)
@@ -116,18 +102,18 @@ export class Sampler {
   async economise(specimens: Specimen[], signal?: AbortSignal): Promise<void> {
     this.untrainFully();
     for (const specimen of specimens) if (!(await this.gainsNothingByTraining(specimen, signal))) return;
-    this.scramble = scrambles.brief;
+    this.untraining = briefTurn;
   }
 
   untrainFully(): void {
-    this.scramble = scrambles.full;
+    this.untraining = fullTurn;
   }
 
   private async gainsNothingByTraining(specimen: Specimen, signal?: AbortSignal): Promise<boolean> {
-    const [[once]] = await this.takeTurns([specimen], [step(0, true)], 1, signal);
+    const [[once]] = await this.takeTurns([specimen], warmTurn(0), 1, signal);
     // There is little to save on a long call.
     if (!(once / this.runner.ticksPerSecond < 1e-3)) return false;
-    const turn = [...warmUps(8), step(scrambles.brief, true), step(scrambles.full, true)];
+    const turn = [...warmTurn(8).slice(0, -1), ...briefTurn(), ...fullTurn()];
     const [brief, full]: number[][] = [[], []];
     for (const rounds of [12, 24, 72]) {
       const [samples] = await this.takeTurns([specimen], turn, rounds, signal);
@@ -140,9 +126,9 @@ export class Sampler {
   }
 
   private turnFor(state: State): Step[] {
-    if (state !== 'warm') return [step(this.scramble, true, state === 'cold' ? Memory.Flushed : Memory.Restored)];
+    if (state !== 'warm') return this.untraining(state === 'cold');
     // Enough to train the predictor, and fewer when they would take long.
-    return [...warmUps(this.slowestSeconds < 20e-6 ? 12 : this.slowestSeconds < 1e-3 ? 3 : 1), step(0, true)];
+    return warmTurn(this.slowestSeconds < 20e-6 ? 12 : this.slowestSeconds < 1e-3 ? 3 : 1);
   }
 
   private async takeTurns(
@@ -153,7 +139,11 @@ export class Sampler {
   ): Promise<number[][]> {
     const { runner } = this;
     const { slots } = runner;
-    this.load(specimens);
+    const decoy = this.decoy ? { record: this.decoy, call: 0 } : nothing;
+    this.load([...specimens, decoy]);
+    // An empty call has nothing to forget.
+    const emptyTurn = turn.filter(({ runs }) => runs === 'specimen');
+    const kept: boolean[] = [];
     const samples = specimens.map((): number[] => []);
     const order = [...specimens.keys()];
     let count = 0;
@@ -161,9 +151,9 @@ export class Sampler {
     const flush = async (): Promise<void> => {
       let next = 0;
       while (next < count && !signal?.aborted) next = await runner.run(next, count, { signal });
-      this.executions += next;
       for (let slot = 0; slot < count; slot++) {
-        if (!turn[slot % turn.length].kept) continue;
+        if (slot < next && slots.focus[slot] !== emptyCall) this.executions++;
+        if (!kept[slot]) continue;
         samples[slots.record[slot]].push(
           slot < next && slots.status[slot] === Status.Ok ? slots.cost[slot] : Number.NaN,
         );
@@ -177,12 +167,14 @@ export class Sampler {
       this.shuffle(order);
       for (const index of order) {
         if (count + turn.length > largestBatch) await flush();
-        for (const { scramble, memory } of turn) {
-          slots.record[count] = index;
-          slots.focus[count] = specimens[index].call;
+        for (const step of specimens[index] === nothing ? emptyTurn : turn) {
+          const runs = { specimen: specimens[index], decoy, nothing }[step.runs];
+          kept[count] = step.kept;
+          slots.record[count] = step.runs === 'specimen' ? index : specimens.length;
+          slots.focus[count] = runs.call;
           slots.module[count] = specimens[index].module ?? 0;
-          slots.scramble[count] = scramble;
-          slots.memory[count++] = memory;
+          slots.scramble[count] = step.scramble;
+          slots.memory[count++] = step.memory;
         }
       }
     }
@@ -197,7 +189,7 @@ export class Sampler {
     if (specimens.length > capacity) {
       throw new LongpoleError(
         'limit',
-        `At most ${capacity - 1} inputs of this size can be timed together. Give fewer.`,
+        `At most ${capacity - 2} inputs of this size can be timed together. Give fewer.`,
       );
     }
     for (const [index, { record }] of specimens.entries()) slots.records.set(record, index * options.stride);

@@ -29,6 +29,8 @@ function specimenOf(shape: InputShape, products: number, random?: Random): Speci
   return { record: fromJson(shape, input), call: 0 };
 }
 
+export const probeDecoy = (shape: InputShape, random: Random): Uint8Array => specimenOf(shape, 1, random).record;
+
 export async function measureNoise(sampler: Sampler, shape: InputShape, signal: AbortSignal): Promise<Noise> {
   const [short, medium, long] = [20, 1000, 20_000].map((products) => specimenOf(shape, products));
   const block = async (specimens: Specimen[]): Promise<number[]> =>
