@@ -2,11 +2,14 @@ import type { Random } from '../../space/random.js';
 
 const TICKETS = 256;
 /** The share of draws spread evenly, so that a move whose time has not yet come is still tried. */
-const EVEN_SHARE = 0.3;
+const EVEN_SHARE = 0.25;
 /** Counts are halved after this many gains, so that recent ones matter most. */
-const MEMORY = 48;
+const MEMORY = 96;
+const PRIOR = 0.3;
+/** An arm that pays twice as often is drawn this power of two times as often. */
+const GREED = 1.5;
 
-/** Chooses among moves in proportion to how often each has lately paid. A draw costs one random number. */
+/** Chooses among moves by how often each has lately paid. A draw costs one random number. */
 export class Bandit {
   private readonly tickets = new Uint8Array(TICKETS);
   private readonly tries: Float64Array;
@@ -53,9 +56,9 @@ export class Bandit {
 
   private deal(): void {
     const { arms, tries, gains } = this;
-    // Each arm starts with half a gain at the average rate, so that a few tries prove little.
-    const priorTries = (0.5 * (this.totalTries + arms)) / (this.totalGains + 1);
-    const rate = (arm: number) => (gains[arm] + 0.5) / (tries[arm] + priorTries);
+    // Each arm starts with a fraction of a gain at the average rate, so that a few tries prove little.
+    const priorTries = (PRIOR * (this.totalTries + arms)) / (this.totalGains + 1);
+    const rate = (arm: number) => ((gains[arm] + PRIOR) / (tries[arm] + priorTries)) ** GREED;
     let total = 0;
     for (let arm = 0; arm < arms; arm++) total += rate(arm);
     for (let arm = 0, share = 0, dealt = 0; arm < arms; arm++) {
