@@ -1,4 +1,5 @@
 import type { Result } from './result/schema.js';
+import type { ModelRequest } from './tasks/model/model.js';
 import { type DoctorRequest, type Request, runDoctor, runRoutines } from './tasks/run.js';
 
 export { formatNames, render } from './report/formats.js';
@@ -7,6 +8,7 @@ export { readResult } from './result/read.js';
 export type * from './result/schema.js';
 export { exitStatus, statusOf } from './result/status.js';
 export { type ErrorCode, LongpoleError } from './support/errors.js';
+export type { ModelRequest } from './tasks/model/model.js';
 export type { DoctorRequest, Request, RunEvent } from './tasks/run.js';
 
 /** Finds the slowest or fastest input of one routine, or of each routine in a config file. */
@@ -22,6 +24,11 @@ export async function measure(request: Request = {}): Promise<Result> {
 /** Looks for inputs that break loop bounds and other flow facts, and bounds on time and stack. */
 export async function bounds(request: Request = {}): Promise<Result> {
   return runRoutines('bounds', (await import('./tasks/bounds/bounds.js')).boundsRoutine, request);
+}
+
+/** Ranks, drives and stresses the timed state machine in `file`. */
+export async function model(request: ModelRequest): Promise<Result> {
+  return (await import('./tasks/model/model.js')).runModel(request);
 }
 
 /** Reads each routine's inputs from its code, and runs nothing. */

@@ -9,11 +9,12 @@ import { compare } from './commands/compare.js';
 import { doctor } from './commands/doctor.js';
 import { inspect } from './commands/inspect.js';
 import { measure } from './commands/measure.js';
+import { model } from './commands/model.js';
 import { report } from './commands/report.js';
 import { search } from './commands/search.js';
 import { ignoreClosedPipes, printError } from './output.js';
 
-const commands = [search, measure, bounds, inspect, compare, report, doctor];
+const commands = [search, measure, bounds, model, inspect, compare, report, doctor];
 
 const epilogue = `
 Examples:

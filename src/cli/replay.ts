@@ -11,6 +11,10 @@ export function replayCommand(result: Result, flags: Flags, sources: string[], p
   if (result.command === 'measure' || found.length === 0) return undefined;
   const repeat = (flag: string, values: string | string[] = []): string[] =>
     [values].flat().flatMap((value) => [`--${flag}`, value]);
+  if (result.command === 'model') {
+    const kept = carriedOver.flatMap((key) => repeat(flagOf(key), flags[key]));
+    return flags.cases ? undefined : join(['longpole', 'model', ...sources, ...kept, '--case', path]);
+  }
   const only = found.length < result.routines.length ? found.map(({ name }) => name) : flags.only;
   return join([
     ...['longpole', 'measure', ...sources, ...repeat('config', flags.config), ...repeat('only', only)],

@@ -1,4 +1,4 @@
-import { bounds, compare, measure, search } from '../index.js';
+import { bounds, compare, measure, model, search } from '../index.js';
 import { render } from '../report/formats.js';
 import { newResultPath } from '../result/saved.js';
 import type { Result } from '../result/schema.js';
@@ -12,7 +12,8 @@ import { printError, printNote, styleOf } from './output.js';
 import { progressDisplay } from './progress.js';
 import { replayCommand } from './replay.js';
 
-const savedTasks = { search, measure, bounds, compare };
+const ofFile = ({ sources, ...request }: Request) => model({ ...request, file: String(sources) });
+const savedTasks = { search, measure, bounds, compare, model: ofFile };
 const style = styleOf(process.stdout);
 
 /** Runs `job` with live progress and Ctrl-C. `clear` takes the progress line away before the job prints. */

@@ -18,7 +18,7 @@ function field(node: Node, name: string): Node {
 }
 
 /** Strips parentheses, and turns negations into the value wanted. */
-function bare({ node, wanted }: Goal): Goal {
+export function bare({ node, wanted }: Goal): Goal {
   const [inner] = partsOf(node);
   if (node.type === 'parenthesized_expression' && inner.type !== 'compound_statement') {
     return bare({ node: inner, wanted });
@@ -29,12 +29,12 @@ function bare({ node, wanted }: Goal): Goal {
 }
 
 /** Whether all or any of the two operands must meet their goals, by De Morgan's laws. */
-function junctionOf({ node, wanted }: Goal): 'all' | 'any' | undefined {
+export function junctionOf({ node, wanted }: Goal): 'all' | 'any' | undefined {
   const written = node.type === 'binary_expression' ? connectives[operatorOf(node) ?? ''] : undefined;
   return written && ((written === 'all') === wanted ? 'all' : 'any');
 }
 
-function termsOf(given: Goal, junction: 'all' | 'any'): Goal[] {
+export function termsOf(given: Goal, junction: 'all' | 'any'): Goal[] {
   const goal = bare(given);
   if (junctionOf(goal) !== junction) return [goal];
   return ['left', 'right'].flatMap((side) => termsOf({ node: field(goal.node, side), wanted: goal.wanted }, junction));

@@ -36,7 +36,9 @@ export function supportAssembly(support: Support): string {
 .Lprivate: .skip ${pageSize}
 ${hidden('longpole_scratch')} .skip 64
 ${hidden('longpole_counts')} .skip ${Math.ceil(blockCount / 4) * 32}
+${hidden('longpole_counts_end')}
 ${hidden('longpole_probes')} .skip ${probeCount * 8}
+${hidden('longpole_probes_end')}
 .balign ${pageSize}
 .Lundefined:
 ${undefinedSymbols.map((name) => `${hidden(name)} .skip ${undefinedStride}`).join('\n')}

@@ -12,21 +12,28 @@ const economyExecutions = 1200;
 /**
  * Measured time, in ticks. The machine's speed drifts, so an input's cost is the incumbent's, scaled by how the two
  * compared side by side. Only a challenger that has been told apart from the incumbent gets a better cost than it.
+ * `callOf` picks the call to time from a slot of the screen, or none to leave that input out.
  */
-export function timeObjective(host: Host, sampler: Sampler, goal: Goal): Objective {
+export function timeObjective(
+  host: Host,
+  sampler: Sampler,
+  goal: Goal,
+  callOf = (slot: number): number | undefined => host.screen.slots.call[slot],
+): Objective {
   const { stride } = host.timed.options;
-  const { call } = host.screen.slots;
   const sign = signOf(goal);
   let incumbent: Specimen | undefined;
   let incumbentTicks = 0;
   let nextEconomy = 0;
 
   const score = async ({ records, count, costs }: Batch, allowance: Allowance): Promise<number> => {
-    const clean = Array.from({ length: count }, (_, index) => index).filter((index) => costs[index] === 0);
+    const call = Array.from({ length: count }, (_, index) => (costs[index] === 0 ? callOf(index) : undefined));
+    const clean = [...call.keys()].filter((index) => call[index] !== undefined);
+    costs.fill(Infinity, 0, count);
     if (clean.length === 0) return 0;
     const challengers = clean.map((index) => ({
       record: records.subarray(index * stride, (index + 1) * stride),
-      call: call[index],
+      call: call[index] ?? 0,
     }));
     const keep = (specimen: Specimen): Specimen => ({ ...specimen, record: specimen.record.slice() });
     const isFirst = !incumbent;

@@ -7,7 +7,7 @@ const shortestRun = 4;
 const mostLinesForOne = 4;
 
 /** Equal neighbours are written once, as `0 ×12`. */
-function runsOf(items: string[]): string[] {
+export function runsOf(items: string[]): string[] {
   const parts: string[] = [];
   for (let start = 0, end = 0; start < items.length; start = end) {
     while (items[end] === items[start]) end++;

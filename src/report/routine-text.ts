@@ -5,6 +5,7 @@ import { caseLines } from './case-text.js';
 import { comparisonLines } from './comparison-text.js';
 import { environmentLines } from './environment-text.js';
 import { inputLines } from './input-text.js';
+import { modelLines } from './model-text.js';
 import { printable, printableLines } from './printable.js';
 import { indented, paintOf, type TextStyle } from './terminal.js';
 import { counted, duration, grouped } from './units.js';
@@ -90,6 +91,7 @@ export function routineText(routine: RoutineResult, style: TextStyle): string {
     ...bestLines(routine, style),
     ...casesLines(routine, style),
     ...boundsLines(routine, style),
+    ...modelLines(routine, style),
     ...(routine.comparison ? comparisonLines(routine.comparison, style) : []),
     ...routine.findings.flatMap((finding) => findingLines(finding, style)),
   ];

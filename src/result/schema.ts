@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Json } from '../support/json.js';
 import { comparisonSchema } from './comparison.js';
+import { modelResultSchema } from './model.js';
 
 // Only `read.ts` imports this file's values. Everything else imports its types, which costs nothing at start-up.
 
@@ -58,6 +59,8 @@ const finding = z.object({
     'regression',
     'counterexample',
     'deadline',
+    'overlap',
+    'unreachable',
   ]),
   message: z.string(),
   location: location.optional(),
@@ -143,6 +146,7 @@ const routine = z.object({
   /** From `inspect`: the C type of each place, and whether its length was guessed. */
   comments: z.record(z.string(), z.string()).optional(),
   comparison: comparisonSchema.optional(),
+  model: modelResultSchema.optional(),
   bounds: z.array(bound).optional(),
   findings: z.array(finding),
   /** Each length that was guessed, as the `--input` options that would state it. */

@@ -53,7 +53,7 @@ function anchored(options: Options, folder: string): Options {
 const pathFlag = /^(-I|-L|-iquote|-isystem|-idirafter|-include|-imacros)(.*)$/s;
 
 /** Flags typed in one folder, for a compiler that runs in another. */
-function anchoredFlags(flags: string[], folder: string): string[] {
+export function anchoredFlags(flags: string[], folder: string): string[] {
   return flags.map((flag, index) => {
     if (pathFlag.exec(flags[index - 1] ?? '')?.[2] === '') return resolve(folder, flag);
     const [, name, path] = pathFlag.exec(flag) ?? [];

@@ -1,0 +1,110 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type CallsShape, type FloatShape, type IntShape, layoutOf } from '../space/shape.js';
+import { mentions } from '../subject/code/brackets.js';
+import type { Description } from '../subject/description.js';
+import { readSubject } from '../subject/read.js';
+import type { Subject } from '../subject/subject.js';
+import { resolveSources } from '../subject/toolchain/sources.js';
+import { cached, fingerprint } from '../support/cache.js';
+import { LongpoleError } from '../support/errors.js';
+import { packageRoot } from '../support/paths.js';
+import { didYouMean } from '../support/suggest.js';
+import { adapterUnit } from './c/adapter-unit.js';
+import { modelUnit, signature } from './c/model-unit.js';
+import { slotName } from './c/text.js';
+import { type Machine, slotsOf } from './machine.js';
+import { Mode, probesOf } from './probes.js';
+import type { Reader } from './reader.js';
+
+/** The player makes the calls, since it alone knows which events reach the implementation. */
+const setup = 'longpole_play((const struct longpole_sequence *)longpole_record, longpole_host); return;';
+
+export interface BuildSettings extends Pick<Description, 'name' | 'cc' | 'cflags'> {
+  /** The most in one sequence. */
+  events: number;
+  cacheRoot: string;
+}
+
+async function written(cacheRoot: string, name: string, text: string): Promise<string> {
+  const { folder } = await cached(cacheRoot, `model-${fingerprint(text)}`, (into) => writeFile(join(into, name), text));
+  return join(folder, name);
+}
+
+function slotShapesOf({ shape, variables }: Subject, machine: Machine, reader: Reader): (IntShape | FloatShape)[] {
+  const shapes = slotsOf(machine).flatMap(({ slot, type }) => {
+    const found = (shape as CallsShape).each.fields.find(({ name }) => name === slotName(slot))?.shape;
+    const variable = variables.find(({ name }) => name === slotName(slot));
+    const isNumber = found?.kind === 'int' || found?.kind === 'float';
+    if (isNumber && variable?.role === 'parameter' && variable.size === layoutOf(found).size) return found;
+    reader.refuse(type.path, 'a parameter is one searched number of up to 64 bits.');
+    return [];
+  });
+  reader.throwIfRefused();
+  return shapes;
+}
+
+/** The model, and its implementation if it has one, as a routine whose input is a sequence of events. */
+export async function subjectOf(machine: Machine, reader: Reader, settings: BuildSettings): Promise<Subject> {
+  const { name, events, cacheRoot } = settings;
+  const { file, inputs, transitions, implementation } = machine;
+  const glue = await readFile(join(packageRoot, 'native', 'glue.h'), 'utf8');
+  const unit = await modelUnit(machine, probesOf(machine, events), events, glue);
+  const description: Description = {
+    name,
+    cwd: dirname(file),
+    sources: [await written(cacheRoot, 'model.c', unit)],
+    fn: signature,
+    inputs: [
+      { place: 'unsigned char longpole_mode', domain: `0..${Mode.implementation | Mode.trace}` },
+      { place: 'longpole_input', domain: `0..${inputs.length - 1}` },
+      { place: 'longpole_wanted', domain: `0..${transitions.length}` },
+      ...slotsOf(machine).map(({ slot, domain, type }) => ({
+        place: slotName(slot),
+        domain,
+        origin: `${reader.yaml.originOf(type.path)}: ${type.path.join('.')}`,
+      })),
+    ],
+    setup,
+    calls: events,
+    cc: settings.cc ?? machine.cc,
+    cflags: ['-iquote', dirname(file), ...machine.cflags, ...settings.cflags],
+  };
+  let subject = await readSubject(description, cacheRoot);
+  const slots = slotShapesOf(subject, machine, reader);
+  if (implementation) {
+    const [first] = (await resolveSources({ ...description, sources: implementation.sources })).sources;
+    const text = await adapterUnit(machine, implementation, first, slots, glue);
+    const adapter = await written(cacheRoot, first.language === 'c' ? 'adapter.c' : 'adapter.cpp', text);
+    const sources = [...description.sources, adapter, ...implementation.sources.slice(1)];
+    subject = await readSubject({ ...description, sources }, cacheRoot);
+  }
+  return { ...subject, location: { file, line: 1 } };
+}
+
+/** A failure to build, retold by the keys of the model's file where it lies in that file. */
+export function inModelTerms(error: unknown, machine: Machine, { snippets, yaml }: Reader): unknown {
+  if (!(error instanceof LongpoleError)) return error;
+  const names = [
+    ...machine.variables,
+    ...slotsOf(machine),
+    ...machine.outputs.map(({ name }) => ({ name: `emit_${name}` })),
+  ];
+  const problems = new Map<string, { path: PropertyKey[]; message: string }>();
+  for (const [, file, number, said] of error.message.matchAll(/^(.*?):(\d+):\d+: (?:fatal )?error: (.*)$/gm)) {
+    const line = Number(number);
+    const here = snippets.filter((each) => each.line <= line && line < each.line + each.text.split('\n').length);
+    if (file !== machine.file || here.length === 0) continue;
+    const [, quoted = ''] = /'(\w+)'/.exec(said) ?? [];
+    const { path } = here.find(({ text }) => quoted && mentions(text, quoted)) ?? here[0];
+    const known = names.map(({ name }) => name);
+    const unknown = /undeclared|not declared/.test(said) && path[0] !== 'implementation';
+    const hint = known.includes(quoted) ? " It is another input's parameter." : didYouMean(quoted, known);
+    const message = unknown ? `${quoted} is not declared.${hint}` : `${said}${/[.?]$/.test(said) ? '' : '.'}`;
+    // A guard is compiled alone and then with its partner, and one mistake often brings others in its wake.
+    const key = unknown ? `${path[1]?.toString()} ${quoted}` : path.join();
+    if (!problems.has(key)) problems.set(key, { path, message });
+  }
+  if (problems.size > 0) return yaml.error([...problems.values()]);
+  return new LongpoleError(error.code, error.message.replace(/: input longpole_slot_\d+:/g, ':'));
+}

@@ -1,0 +1,84 @@
+/** Paths chosen by their ranks alone, and then the parameters that make them happen. */
+import type { Ranks } from '../../model/ranks.js';
+import { narrowed } from '../../objectives/narrowed.js';
+import { Paths } from '../../objectives/path-ranks.js';
+import type { ModelResult } from '../../result/model.js';
+import { type Budget, runSearch } from '../../search/run.js';
+import { mentions } from '../../subject/code/brackets.js';
+import type { Session } from './session.js';
+import { transitionDepths } from './survey.js';
+
+type PathResult = ModelResult['paths'][number];
+
+/** Summing ranks runs no code, so it is not charged to the budget. */
+const rankingEvaluations = 3000;
+
+/** The path with the lowest sum of ranks that a genetic search finds, if it finds one that takes `through`. */
+export async function rankedPath(
+  paths: Paths,
+  ranks: Ranks[],
+  seed: number,
+  through?: number,
+): Promise<number[] | undefined> {
+  const { best } = await runSearch({
+    space: paths.space,
+    objective: paths.objective(ranks, through),
+    strategy: { name: 'genetic' },
+    budget: { evaluations: rankingEvaluations },
+    seed,
+  });
+  const path = best && paths.decode(best.record);
+  return through === undefined || path?.includes(through) ? path : undefined;
+}
+
+/** Searches for parameters with which exactly these transitions fire. */
+export async function drive(
+  session: Session,
+  path: number[],
+  budget: Budget,
+): Promise<Pick<PathResult, 'status' | 'fired' | 'input'>> {
+  const { machine, sequences, probes } = session;
+  const openings = path.flatMap((index, event) => {
+    const { input, inputGuard, operation } = machine.transitions[index];
+    // A parameter that only outputs and deadlines read cannot change what fires. Its rivals' guards can.
+    const rivals = machine.transitions.filter((other) => other.input === input).map((other) => other.inputGuard);
+    const code = [inputGuard, operation, machine.declarations, ...rivals].map((each) => each?.text).join('\n');
+    const read = machine.inputs[input].parameters.filter(({ name }) => mentions(code, name));
+    return read.map(({ slot }) => ({ ...sequences.slotAt(event, slot), name: `${event} ${slot}` }));
+  });
+  const whole = session.aimedAt(probes.progress, path.length);
+  const { space, objective, widen } = narrowed(whole, sequences.along(path), openings);
+  const { best, exact } = (await session.search({ space, objective, budget })) ?? {};
+  const fired = Math.floor(Math.abs(best?.cost ?? 0));
+  if (best && fired === path.length) return { status: 'driven', fired, input: sequences.toEvents(widen(best.record)) };
+  return { status: exact ? 'infeasible' : 'not-found', fired };
+}
+
+/** The best-ranked path through each transition. Without that demand, all paths would circle the cheapest loop. */
+export async function plannedPaths(
+  session: Session,
+  ranks: Ranks[],
+  length: number,
+  mark: number,
+): Promise<PathResult[]> {
+  const { machine, sequences } = session;
+  const { seed, signal } = session.bench.context;
+  const planned = new Map<string, { path: number[]; through: string[] }>();
+  for (const [index, depth] of transitionDepths(session).entries()) {
+    if (depth >= sequences.shape.capacity || signal.aborted) continue;
+    const path = await rankedPath(new Paths(machine, Math.max(length, depth + 1)), ranks, (seed + index) >>> 0, index);
+    if (!path) continue;
+    const { through = [] } = planned.get(path.join()) ?? {};
+    planned.set(path.join(), { path, through: [...through, machine.transitions[index].name] });
+  }
+  const results: PathResult[] = [];
+  for (const { path, through } of planned.values()) {
+    results.push({
+      through,
+      transitions: path.map((index) => machine.transitions[index].name),
+      rank: path.reduce((sum, index) => sum + ranks[index].feasibility + ranks[index].temporal, 0),
+      ...(await drive(session, path, session.budget(mark, 1 / (planned.size - results.length), 0.25))),
+    });
+  }
+  return results;
+}
