@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { lstat, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, relative } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { LongpoleError } from './errors.js';
@@ -30,6 +30,9 @@ export async function readText(path: string): Promise<string> {
 export async function writeAtomically(path: string, content: string | Uint8Array): Promise<void> {
   const scratch = `${path}.${randomUUID()}.tmp`;
   try {
+    // A rename would replace a link or a device, such as /dev/stdout, with a plain file.
+    const existing = await lstat(path).catch(() => undefined);
+    if (existing && !existing.isFile()) return await writeFile(path, content);
     await mkdir(dirname(path), { recursive: true });
     await writeFile(scratch, content);
     await rename(scratch, path);

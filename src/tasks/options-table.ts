@@ -66,7 +66,7 @@ export const optionTable = {
     kind: 'strategy',
     value: 'NAME',
     default: 'auto',
-    help: 'how to search; parameters follow a colon, as in annealing:chains=4',
+    help: 'auto, annealing, genetic, tabu, avm, memetic, steepest-descent, random-descent or random; parameters follow a colon, as in annealing:chains=4',
   },
   starts: {
     kind: 'paths',

@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { split } from 'shlex';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { commandPath, longpole, longpoleJson, start } from '../support/command.js';
 import { workspace } from '../support/workspace.js';
 
@@ -151,4 +151,15 @@ test('even SIGKILL leaves no process', async () => {
   const { cwd, id } = await startLongSearch();
   process.kill(id, 'SIGKILL');
   await vi.waitFor(() => expect(marked(cwd)).toEqual([]), { timeout: 10_000 });
+});
+
+test('a second interrupt does not wait for a stuck compiler', async () => {
+  const cwd = workspace({ ...files, 'stuck-cc': '#!/bin/sh\ntouch started\nexec sleep 600\n' });
+  chmodSync(join(cwd, 'stuck-cc'), 0o755);
+  const args = [commandPath, 'search', source, '--fn', 'count', '--cc', './stuck-cc'];
+  const { child, ended } = start(process.execPath, args, { cwd, detached: true });
+  onTestFinished(() => void process.kill(-(child.pid as number), 'SIGKILL'));
+  await vi.waitFor(() => expect(readdirSync(cwd)).toContain('started'), { timeout: 90_000 });
+  const presses = setInterval(() => child.kill('SIGINT'), 300);
+  expect((await ended.finally(() => clearInterval(presses))).status).toBe(130);
 });

@@ -1,15 +1,18 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { strategies } from '../../src/search/registry.js';
 import { packageRoot } from '../../src/support/paths.js';
-import { flagOf, optionKeys } from '../../src/tasks/options-table.js';
+import { flagOf, optionKeys, optionTable } from '../../src/tasks/options-table.js';
 import { resultOf, sortRoutine } from '../report/sample.js';
 import { commandPath, longpole, longpoleJson, start } from '../support/command.js';
 import { workspace } from '../support/workspace.js';
 
-test('every command has an example, and every flag is in the reference', async () => {
+test('every command has an example, and every flag is in the docs', async () => {
   const { stdout } = await longpole('.', '--help');
-  const reference = readFileSync(join(packageRoot, 'docs/reference.md'), 'utf8');
+  const docs = join(packageRoot, 'docs');
+  const pages = readdirSync(docs).filter((name) => name.endsWith('.md'));
+  const manual = pages.map((name) => readFileSync(join(docs, name), 'utf8')).join('');
   const commands = [...stdout.matchAll(/^ {2}(\w+) \[options\]/gm)].map(([, name]) => name);
   expect(commands).toContain('search');
   const flags = new Set<string>();
@@ -19,7 +22,7 @@ test('every command has an example, and every flag is in the reference', async (
     for (const [, flag] of help.stdout.matchAll(/^ {2}--([\w-]+)/gm)) flags.add(flag);
   }
   expect(optionKeys.map(flagOf).filter((flag) => !flags.has(flag))).toEqual(['sources']);
-  expect([...flags].filter((flag) => !reference.includes(`\`--${flag}`))).toEqual([]);
+  expect([...flags].filter((flag) => !manual.includes(`\`--${flag}`))).toEqual([]);
 });
 
 test.each([
@@ -50,6 +53,20 @@ test('report merges results, keeping the seed and machine of each', async () => 
   expect(json.routines).toEqual([sortRoutine, { ...other.routines[0], seed: 2, environment: other.environment }]);
   expect((await longpole(cwd, 'report', 'new/c.json')).stdout).toMatch(/^sort .*\nother .*Another CPU/s);
   expect((await longpole(cwd, 'report', 'a.json', '--format', 'jsno')).stderr).toContain('Did you mean json?');
+});
+
+test('report writes through a link, and never turns a result into text in place', async () => {
+  const saved = JSON.stringify(resultOf(sortRoutine));
+  const cwd = workspace({ 'a.json': saved, 'page.txt': '' });
+  symlinkSync('page.txt', join(cwd, 'link'));
+  await longpole(cwd, 'report', 'a.json', '--output', 'link');
+  expect(readFileSync(join(cwd, 'page.txt'), 'utf8')).toContain('Slowest input');
+  expect((await longpole(cwd, 'report', 'a.json', '--output', './a.json')).status).toBe(2);
+  expect(readFileSync(join(cwd, 'a.json'), 'utf8')).toBe(saved);
+});
+
+test('the help names every strategy', () => {
+  expect(optionTable.strategy.help.split(/[ ,;]+/)).toEqual(expect.arrayContaining(Object.keys(strategies)));
 });
 
 test('a reader that leaves early is no error', async () => {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { formatNames, render } from '../../report/formats.js';
 import { exitStatus } from '../../result/status.js';
 import { LongpoleError } from '../../support/errors.js';
@@ -23,8 +24,12 @@ export const report: CommandSpec<{ format?: string; output?: string }> = {
     if (json && format !== 'json' && !output) {
       throw new LongpoleError('usage', `--json takes standard output. Give --output FILE for the ${format} report.`);
     }
+    const files = paths.length > 0 ? paths : [await latestResultPath(out)];
+    if (output && format !== 'json' && files.some((file) => resolve(file) === resolve(output))) {
+      throw new LongpoleError('usage', `--output would replace the result ${output} with a report. Name another file.`);
+    }
     const results = [];
-    for (const path of paths.length > 0 ? paths : [await latestResultPath(out)]) results.push(await readResult(path));
+    for (const file of files) results.push(await readResult(file));
     const result = mergeResults(results[0], ...results.slice(1));
     if (output) await writeAtomically(output, await render(result, format));
     if (json || !output) process.stdout.write(await render(result, json ? 'json' : format, styleOf(process.stdout)));
