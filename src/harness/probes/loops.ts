@@ -22,8 +22,16 @@ export function onBodyEnd(fn: SourceFunction, loop: Node, code: string): void {
   for (const jump of fn.find('continue_statement')) if (targetOf(jump)?.equals(loop)) fn.unit.before(jump, code);
 }
 
-/** Statements that jump over the loop's boundary: into its body, as in Duff's device, or out past its end. */
-function crossings(fn: SourceFunction, loop: Node): { inward: Node[]; outward: Node[] } {
+/** The ways over a loop's boundary, other than by its head and its end. */
+interface Crossings {
+  /** Statements that jump into its body, as in Duff's device. */
+  inward: Node[];
+  outward: Node[];
+  /** It may also be left where no probe can stand. */
+  unseen: boolean;
+}
+
+function crossings(program: Program, fn: SourceFunction, loop: Node): Crossings {
   const within = (node: Node): boolean => contains(loop, node);
   const labels = fn.find('labeled_statement').filter(within);
   const landsWithin = (jump: Node): boolean => {
@@ -36,6 +44,7 @@ function crossings(fn: SourceFunction, loop: Node): { inward: Node[]; outward: N
   return {
     inward: [...gotos.filter((jump) => !within(jump) && landsWithin(jump)), ...(outerSwitch ? [outerSwitch] : [])],
     outward: [...gotos.filter((jump) => !landsWithin(jump)), ...fn.find('return_statement')].filter(within),
+    unseen: program.unwinds || /\bgoto\s*[*(]/.test(fn.unit.tokens.slice(loop.startIndex, loop.endIndex)),
   };
 }
 
@@ -55,12 +64,16 @@ export function countLoop(
   const most = { bodies: first, backEdges: first + 1 };
   const fewest = { bodies: first + 2, backEdges: first + 3 };
   const counts = { bodies: `longpole_bodies${first}`, backEdges: `longpole_edges${first}` };
-  const step = (counting: Counting, amount = '1'): string =>
-    (totals ? `longpole_tallies[${totals[counting]}] += ${amount}; ` : '') +
-    program.raise(most[counting], `1 + (${counts[counting]} += ${amount})`);
+  const { inward, outward, unseen } = crossings(program, fn, loop);
+  const note = (by: Counting): string => program.raise(most[by], `1 + ${counts[by]}`);
+  // Noting a count is a call, so it waits for the loop's end wherever every way out can be seen.
+  const step = (by: Counting, amount = '1'): string =>
+    [`${counts[by]} += ${amount};`, totals && `longpole_tallies[${totals[by]}] += ${amount};`, unseen && note(by)]
+      .filter(Boolean)
+      .join(' ');
   const enter = (bodies: number): string => `${counts.bodies} = ${bodies}; ${counts.backEdges} = 0;`;
   const leave = (['bodies', 'backEdges'] as const)
-    .map((by) => program.raise(most[by], `1 + ${counts[by]}`) + program.raise(fewest[by], `1 / (1 + ${counts[by]})`))
+    .map((by) => note(by) + program.raise(fewest[by], `1 / (1 + ${counts[by]})`))
     .join(' ');
 
   fn.declare(`double ${counts.bodies} = 0, ${counts.backEdges} = 0;`);
@@ -69,7 +82,6 @@ export function countLoop(
   fn.unit.around(field(loop, 'body'), (isDo ? step('backEdges', `${counts.bodies} > 0`) : '') + step('bodies'), '');
   if (!isDo) onBodyEnd(fn, loop, step('backEdges'));
   // These come last because a jump may be the whole body, and must then see that body counted.
-  const { inward, outward } = crossings(fn, loop);
   for (const jump of inward) fn.unit.before(jump, enter(1));
   for (const jump of outward) fn.unit.before(jump, leave);
   return { most, fewest };

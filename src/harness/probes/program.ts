@@ -24,10 +24,13 @@ export class Program {
   readonly tallies = new Slots();
   readonly functions: SourceFunction[];
   readonly gaps: Gap[];
+  /** Control can come back to the user's code by an exception or a `longjmp`. */
+  readonly unwinds: boolean;
   private readonly helpers = new Set<string>();
 
   constructor(readonly units: Unit[]) {
     this.functions = units.flatMap((unit) => unit.functions);
+    this.unwinds = units.some(({ tokens }) => /setjmp|\bcatch\b/.test(tokens));
     const gaps = units.flatMap((unit) => unit.gaps);
     this.gaps = [...new Map(gaps.map((gap) => [JSON.stringify(gap), gap])).values()];
   }

@@ -80,6 +80,13 @@ describe.each([{}, { flags: ['-std=gnu89'] }, { compiler: 'g++' }])('loop counts
   });
 });
 
+it('counts a loop that is left by longjmp', async () => {
+  const text = `#include <setjmp.h>
+    jmp_buf back; int main(void) { int i; if (setjmp(back)) return 0;
+    for (i = 0; ; i++) if (i == 6) longjmp(back, 1); }`;
+  expect((await counts(text)).loops[0].slice(0, 3)).toEqual([3, 7, 6]);
+});
+
 it('reads old-style definitions and nested functions', async () => {
   const text = `char *skip(p, n) char *p; int n; { while (n--) p++; return p; }
     twice(n) register n; { int s = 0; while (n--) s += 2; return s; }
