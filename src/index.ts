@@ -1,6 +1,7 @@
 import type { Result } from './result/schema.js';
 import type { ModelRequest } from './tasks/model/model.js';
-import { type DoctorRequest, type Request, runDoctor, runRoutines } from './tasks/run.js';
+import type { RegressOptions } from './tasks/regress/regress.js';
+import { type DoctorRequest, projectOf, type Request, runDoctor, runRoutines } from './tasks/run.js';
 
 export { formatNames, render } from './report/formats.js';
 export { mergeResults } from './result/merge.js';
@@ -29,6 +30,12 @@ export async function bounds(request: Request = {}): Promise<Result> {
 /** Ranks, drives and stresses the timed state machine in `file`. */
 export async function model(request: ModelRequest): Promise<Result> {
   return (await import('./tasks/model/model.js')).runModel(request);
+}
+
+/** Compares each routine's worst case with an earlier version's, or accepts the present one. */
+export async function regress({ against, update, ...request }: Request & RegressOptions = {}): Promise<Result> {
+  const { regressTask } = await import('./tasks/regress/regress.js');
+  return runRoutines('regress', await regressTask(projectOf(request), { against, update }), request);
 }
 
 /** Reads each routine's inputs from its code, and runs nothing. */

@@ -5,6 +5,7 @@ import { defaultOf, defaultOut, flagOf, type OptionKey, type OptionSpec, optionT
 export type Flags = Partial<Record<OptionKey, string | string[]>> & {
   config?: string;
   only?: string[];
+  shard?: string;
   out: string;
   json?: boolean;
 };
@@ -46,7 +47,8 @@ export function takesRoutines(command: Command): void {
     .argument('[sources...]', 'C or C++ files; without any, the routines in longpole.yaml')
     .optionsGroup('Project:')
     .option('--config <FILE>', 'read this file in place of longpole.yaml')
-    .option('--only <NAME>', 'run this routine of the file (repeatable)', collect);
+    .option('--only <NAME>', 'run this routine of the file (repeatable)', collect)
+    .option('--shard <I/N>', 'run the Ith of N parts of the routines, counting from 1');
 }
 
 export function addCommand(program: Command, spec: CommandSpec<never>): void {

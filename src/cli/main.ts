@@ -10,11 +10,12 @@ import { doctor } from './commands/doctor.js';
 import { inspect } from './commands/inspect.js';
 import { measure } from './commands/measure.js';
 import { model } from './commands/model.js';
+import { regress } from './commands/regress.js';
 import { report } from './commands/report.js';
 import { search } from './commands/search.js';
 import { ignoreClosedPipes, printError } from './output.js';
 
-const commands = [search, measure, bounds, model, inspect, compare, report, doctor];
+const commands = [search, measure, bounds, regress, model, inspect, compare, report, doctor];
 
 const epilogue = `
 Examples:

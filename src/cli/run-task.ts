@@ -1,4 +1,4 @@
-import { bounds, compare, measure, model, search } from '../index.js';
+import { bounds, compare, measure, model, regress, search } from '../index.js';
 import { render } from '../report/formats.js';
 import { newResultPath } from '../result/saved.js';
 import type { Result } from '../result/schema.js';
@@ -13,7 +13,7 @@ import { progressDisplay } from './progress.js';
 import { replayCommand } from './replay.js';
 
 const ofFile = ({ sources, ...request }: Request) => model({ ...request, file: String(sources) });
-const savedTasks = { search, measure, bounds, compare, model: ofFile };
+const savedTasks = { search, measure, bounds, regress, compare, model: ofFile };
 const style = styleOf(process.stdout);
 
 /** Runs `job` with live progress and Ctrl-C. `clear` takes the progress line away before the job prints. */
@@ -43,14 +43,18 @@ export function requestOf({ json: _, ...flags }: Flags, sources: string[]): Requ
 export async function runTask(command: keyof typeof savedTasks, flags: Flags, sources: string[]): Promise<number> {
   const path = newResultPath(flags.out, command);
   let saveFailure: unknown;
+  // A full disk must not hide the answer.
+  const save = async (partial: Result): Promise<void> => {
+    saveFailure = await writeAtomically(path, await render(partial, 'json')).catch((error: unknown) => error);
+  };
   const result = await attended((controls, clear) =>
     savedTasks[command]({
       ...requestOf(flags, sources),
       ...controls,
       async onRoutine(partial) {
         clear();
-        // Saved after every routine, so a killed run keeps those it finished. A full disk must not hide the answer.
-        saveFailure = await writeAtomically(path, await render(partial, 'json')).catch((error: unknown) => error);
+        // Saved after every routine, so a killed run keeps those it finished.
+        await save(partial);
         if (flags.json) return;
         const { routineText } = await import('../report/routine-text.js');
         process.stdout.write(routineText(partial.routines[partial.routines.length - 1], style));
@@ -58,6 +62,8 @@ export async function runTask(command: keyof typeof savedTasks, flags: Flags, so
     }),
   );
 
+  // A shard may have no routines, and `report` still looks for it.
+  if (result.routines.length === 0) await save(result);
   if (flags.json) await printResult(result, flags);
   else process.stdout.write((await import('../report/text.js')).closingText(result, style));
   const status = statusOf(result);

@@ -1,19 +1,20 @@
 import { join } from 'node:path';
 import type { Subject } from '../subject/subject.js';
 import { cached, fingerprint } from '../support/cache.js';
-import { addressWindows } from './assembly.js';
+import { type Assembly, addressWindows } from './assembly.js';
 import { type Compiled, compile } from './compile.js';
 import { countBlocks } from './counting.js';
 import { type Architecture, dialects } from './dialects.js';
 import { link } from './link.js';
 import { meterStack } from './metering.js';
 import type { Instrumenter, Module, Variant } from './module.js';
+import { alignFunctions } from './placing.js';
 
 export interface BuildOptions<Data = unknown> {
   variant: Variant;
   cacheRoot: string;
   instrument?: Instrumenter<Data>;
-  /** Bytes by which to move all code from a 64-byte boundary. */
+  /** Bytes by which to move all code and data from a 64-byte boundary. When it is given, functions are aligned to 16. */
   placement?: number;
   /** Modules that share a runner need different positions, from 0 to 7, to be loaded below 4 GB. */
   position?: number;
@@ -28,7 +29,7 @@ export async function buildModule<Data = undefined>(
   subject: Subject,
   options: BuildOptions<Data>,
 ): Promise<Module<Data>> {
-  const { variant, cacheRoot, instrument, placement = 0, position = 0 } = options;
+  const { variant, cacheRoot, instrument, placement, position = 0 } = options;
   const architecture = options.architecture ?? (process.arch as Architecture);
   const dialect = dialects[architecture];
   const counted = variant === 'counted';
@@ -40,16 +41,17 @@ export async function buildModule<Data = undefined>(
       compile(subject, into, { counted, architecture, instrument }),
     );
     const { units, probeCount, data } = compiled.value as Compiled<Data>;
+    const placed = (unit: Assembly): string => (placement === undefined ? unit.text : alignFunctions(unit));
     const { texts, blocks } = counted
       ? countBlocks(units, dialect)
-      : { texts: units.map((unit) => (variant === 'metered' ? meterStack(unit, dialect) : unit.text)), blocks: [] };
+      : { texts: units.map((unit) => (variant === 'metered' ? meterStack(unit, dialect) : placed(unit))), blocks: [] };
     const { pageSize } = dialect;
     const support = {
       variant,
       blockCount: blocks.length,
       probeCount,
       windows: addressWindows(units),
-      placement,
+      placement: placement ?? 0,
       pageSize,
     };
     const undefinedSymbols = await link(subject, { texts, support, position, output: join(scratch, fileName) });

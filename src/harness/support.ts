@@ -6,7 +6,7 @@ export interface Support {
   probeCount: number;
   undefinedSymbols: string[];
   windows: number[];
-  /** Bytes by which all code is moved from a 64-byte boundary. */
+  /** Bytes by which all code and data are moved from a 64-byte boundary. */
   placement: number;
   pageSize: number;
 }
@@ -16,15 +16,16 @@ const variantNumbers: Record<Variant, number> = { counted: 0, timed: 1, metered:
 /** Wide enough for a field of an undefined structure to be blamed on that structure. */
 const undefinedStride = 65536;
 
+/** Each starts with padding, which the layout refers to so that no linker discards it. */
+const movedSections = ['.text.hot,"ax"', '.text', '.data', '.rodata'];
+
 const hidden = (name: string): string => `.globl "${name}"\n.hidden "${name}"\n"${name}":`;
 
 /** The assembly that is linked in front of the user's code: `Layout` of native/runner/module.h, and what it describes. */
 export function supportAssembly(support: Support): string {
   const { variant, blockCount, probeCount, undefinedSymbols, windows, placement, pageSize } = support;
   return `
-.text
-.balign 64
-.skip ${placement}
+${movedSections.map((section, index) => `.section ${section}\n.balign 64\n.Lpad${index}: .skip ${placement}`).join('\n')}
 
 .section longpole_call_code,"ax",%progbits
 .balign 128
@@ -43,7 +44,7 @@ ${hidden('longpole_probes_end')}
 .Lundefined:
 ${undefinedSymbols.map((name) => `${hidden(name)} .skip ${undefinedStride}`).join('\n')}
 .skip ${pageSize}
-.LprivateEnd:
+.LprivateEnd: .skip ${placement}
 
 .section .rodata
 .balign 2
@@ -59,6 +60,7 @@ longpole_layout:
 .quad .Lundefined, ${undefinedSymbols.length}, ${undefinedStride}, .LprivateEnd
 .quad .Lwindows, ${windows.length}
 .quad __start_longpole_call_code, __stop_longpole_call_code, __start_longpole_call_data, __stop_longpole_call_data
+${movedSections.map((_, index) => `.quad .Lpad${index}`).join('\n')}
 
 .section .note.GNU-stack,"",%progbits
 `;

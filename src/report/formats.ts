@@ -9,6 +9,9 @@ type Format = (result: Result, style: TextStyle) => string | Promise<string>;
 const formats = new Map<string, () => Promise<Format>>([
   ['text', async () => (await import('./text.js')).text],
   ['json', async () => (await import('./json.js')).json],
+  ['junit', async () => (await import('./junit.js')).junit],
+  ['markdown', async () => (await import('./markdown.js')).markdown],
+  ['github-benchmark', async () => (await import('./github-benchmark.js')).githubBenchmark],
 ]);
 
 export const formatNames = [...formats.keys()];

@@ -7,6 +7,7 @@ import { environmentLines } from './environment-text.js';
 import { inputLines } from './input-text.js';
 import { modelLines } from './model-text.js';
 import { printable, printableLines } from './printable.js';
+import { regressLines } from './regress-text.js';
 import { indented, paintOf, type TextStyle } from './terminal.js';
 import { counted, duration, grouped } from './units.js';
 
@@ -88,7 +89,8 @@ function remarkLines(routine: RoutineResult, style: TextStyle): string[] {
 export function routineText(routine: RoutineResult, style: TextStyle): string {
   const { bold, dim } = paintOf(style);
   const answer = [
-    ...bestLines(routine, style),
+    ...(routine.verdict ? [] : bestLines(routine, style)),
+    ...regressLines(routine, style),
     ...casesLines(routine, style),
     ...boundsLines(routine, style),
     ...modelLines(routine, style),

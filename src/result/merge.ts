@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Result } from './schema.js';
+import { mergeShards } from './shards.js';
 
 /** One result with the routines of all. Each keeps its own seed and environment where they differ from the first's. */
 export function mergeResults(first: Result, ...others: Result[]): Result {
@@ -10,8 +11,10 @@ export function mergeResults(first: Result, ...others: Result[]): Result {
       ...routine,
     })),
   );
+  const shards = mergeShards([first, ...others]);
   return {
     ...first,
+    ...(shards && { shards }),
     command: others.every(({ command }) => command === first.command) ? first.command : 'report',
     routines: [...first.routines, ...added],
     ...(others.some(({ interrupted }) => interrupted) && { interrupted: true }),

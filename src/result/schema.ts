@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Json } from '../support/json.js';
+import { acceptedSchema, changeSchema } from './change.js';
 import { comparisonSchema } from './comparison.js';
 import { modelResultSchema } from './model.js';
 
@@ -120,6 +121,8 @@ const bound = z.object({
   brokenAfter: z.object({ evaluations: z.number(), seconds: z.number() }).optional(),
 });
 
+const verdict = z.enum(['regressed', 'improved', 'unchanged', 'undecided']);
+
 const routine = z.object({
   name: z.string(),
   location: location.optional(),
@@ -148,6 +151,11 @@ const routine = z.object({
   comparison: comparisonSchema.optional(),
   model: modelResultSchema.optional(),
   bounds: z.array(bound).optional(),
+  /** From `regress`. `ratio` is new's worst case over old's. */
+  verdict: verdict.optional(),
+  ratio: interval.optional(),
+  change: changeSchema.optional(),
+  accepted: acceptedSchema.optional(),
   findings: z.array(finding),
   /** Each length that was guessed, as the `--input` options that would state it. */
   guesses: z.array(z.string()).optional(),
@@ -178,6 +186,8 @@ export const resultSchema = z.object({
   environment,
   routines: z.array(routine),
   interrupted: z.boolean().optional(),
+  /** With `--shard`: which of `count` shards this holds, from 1, and how many of their routines have yet to run. */
+  shards: z.object({ count: z.number(), present: z.array(z.number()), pending: z.number() }).optional(),
   noise: noise.optional(),
   checks: z.array(check).optional(),
 });
@@ -187,6 +197,7 @@ export type Cycles = z.infer<typeof cycles>;
 export type MeasuredCase = z.infer<typeof measuredCase>;
 export type Best = z.infer<typeof best>;
 export type Bound = z.infer<typeof bound>;
+export type Verdict = z.infer<typeof verdict>;
 export type Finding = z.infer<typeof finding>;
 export type RoutineResult = z.infer<typeof routine>;
 export type Clock = z.infer<typeof clock>;

@@ -29,7 +29,7 @@ export const after = (start: Moment, moment: Moment): Moment => ({
 export const outset: Moment = { evaluations: 0, seconds: 0 };
 
 export function climb(
-  bench: Workbench,
+  bench: Pick<Workbench, 'routine' | 'context' | 'space'>,
   objective: Objective,
   unit: string,
   options: Partial<SearchOptions> & { budget: Budget },
@@ -110,16 +110,20 @@ async function exploreTime(
   return { ...explorationOf(timed, counted), candidates: [mostSteps, ...champions, ...others.slice(0, 2)] };
 }
 
+/** The routine's metric where that is a count, and steps in place of time. */
+export function exactObjective({ host, routine: { metric, goal } }: Workbench): Objective {
+  const isMemory = metric === 'stack' || metric === 'heap';
+  return isMemory && host.metered ? memoryObjective(host, host.metered, metric, goal) : stepsObjective(host, goal);
+}
+
 /** Searches for the routine's goal on its metric, within its budget. Nothing that it returns has been measured afresh. */
 export async function explore(bench: Workbench, guidance: Guidance): Promise<Exploration> {
   const { host, routine } = bench;
-  const { metric, goal } = routine;
+  const { metric } = routine;
   const budget = { seconds: routine.budget, evaluations: routine.evals };
   if (metric === 'time') return exploreTime(bench, budget, guidance);
-  const objective =
-    metric !== 'steps' && host.metered ? memoryObjective(host, host.metered, metric, goal) : stepsObjective(host, goal);
   const exploration = explorationOf(
-    await climb(bench, objective, metric === 'steps' ? 'steps' : 'bytes', { ...guidance, budget }),
+    await climb(bench, exactObjective(bench), metric === 'steps' ? 'steps' : 'bytes', { ...guidance, budget }),
   );
   const { doubtful, undercounted } = host.screen.triage;
   return { ...exploration, exact: exploration.exact && doubtful + undercounted === 0 };

@@ -148,6 +148,10 @@ export const parsers = {
   index: wholeNumber(0, 2 ** 32 - 1, 'a whole number from 0 to 4294967295'),
   duration: spelt('a time such as 10s, 500ms or 2m', readDuration),
   amount,
+  percentage: spelt('a percentage such as 2%', (text) => {
+    const percent = text.endsWith('%') || text === '0' ? readAmount(text.replace(/%$/, '')) : undefined;
+    return percent && percent / 100;
+  }),
   strategy,
   strategies,
   weights,

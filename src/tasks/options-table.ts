@@ -11,6 +11,7 @@ export type Kind =
   | 'strategy'
   | 'strategies'
   | 'amount'
+  | 'percentage'
   | 'weights'
   | 'indicators'
   | 'loops'
@@ -94,6 +95,18 @@ export const optionTable = {
     help: 'the timestamp counter, or core cycles where the kernel grants them',
   },
   cpu: { kind: 'index', value: 'N', help: 'the CPU to pin to; chosen when not given' },
+  threshold: { kind: 'percentage', value: 'PERCENT', default: '2%', help: 'how much the worst case may grow' },
+  'timing-budget': {
+    kind: 'duration',
+    value: 'TIME',
+    default: '5s',
+    help: 'the most time for timing old beside new, for each routine',
+  },
+  store: {
+    kind: 'path',
+    value: 'DIR',
+    help: 'the folder of accepted inputs; else longpole-store, beside longpole.yaml',
+  },
   strategies: {
     kind: 'strategies',
     value: 'A,B',

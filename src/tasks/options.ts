@@ -24,6 +24,9 @@ export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators
   dictionaries: string[];
   strategies: StrategyChoice[];
   runs: number;
+  threshold: number;
+  timingBudget: number;
+  store?: string;
 }
 
 function parserOf({ kind, choices = [''] }: OptionSpec): z.ZodType {

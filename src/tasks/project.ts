@@ -16,6 +16,8 @@ export type ProjectRequest = z.input<typeof optionsSchema> & {
   config?: string;
   /** Names of routines in the file. */
   only?: string[];
+  /** `2/4` is every fourth routine, from the second. */
+  shard?: string;
   /** Where relative paths start. Default: the working folder. */
   cwd?: string;
 };
@@ -24,6 +26,7 @@ export interface Project {
   /** The seed that was given for all routines, if any. */
   seed?: number;
   routines: (Routine & { seed?: number })[];
+  shard?: { index: number; count: number };
 }
 
 export function parseOptions(given: object): Options {
@@ -100,12 +103,27 @@ function routineMaker(command: string): RoutineMaker {
       cc,
       ...rest
     } = { ...defaults, ...given };
-    const { 'compile-commands': compileCommands, 'call-timeout': callTimeout, ...settings } = rest;
+    const {
+      'compile-commands': compileCommands,
+      'call-timeout': callTimeout,
+      'timing-budget': timingBudget,
+      ...settings
+    } = rest;
     const { cases = [], starts = [], dictionaries = [] } = given;
     // Either limit, given alone, lifts the other's default.
     const { budget, evals } = (given.budget ?? given.evals) ? given : defaults;
     const description = { name, cwd, sources, fn, inputs, cflags, setup, require, calls, cc, compileCommands };
-    return { ...settings, description, budget, evals, callTimeout, cases, starts, dictionaries } as Routine;
+    return {
+      ...settings,
+      description,
+      budget,
+      evals,
+      callTimeout,
+      timingBudget,
+      cases,
+      starts,
+      dictionaries,
+    } as Routine;
   };
 }
 
@@ -136,7 +154,7 @@ async function projectFromFile(
 }
 
 /** The routines that a request names, with flags laid over the file's keys and those over the defaults. */
-export async function resolveProject(command: string, request: ProjectRequest): Promise<Project> {
+async function wholeProject(command: string, request: ProjectRequest): Promise<Project> {
   const { config, only = [], cwd = '.', ...given } = request;
   const routineOf = routineMaker(command);
   const folder = resolve(cwd);
@@ -161,4 +179,16 @@ export async function resolveProject(command: string, request: ProjectRequest): 
   }
   const { sources: _, ...overrides } = flags;
   return projectFromFile(file, only, overrides, folder, routineOf);
+}
+
+/** The routines of a request, or of its shard. Neighbours in a file tend to be alike, so they are dealt out in turn. */
+export async function resolveProject(command: string, { shard, ...request }: ProjectRequest): Promise<Project> {
+  if (shard === undefined) return wholeProject(command, request);
+  const [, index, count] = (/^(\d{1,9})\/(\d{1,9})$/.exec(shard) ?? []).map(Number);
+  if (!(index >= 1 && index <= count)) {
+    throw new LongpoleError('usage', `--shard: expected I/N with I from 1 to N, such as 2/4, not "${shard}".`);
+  }
+  const project = await wholeProject(command, request);
+  const routines = project.routines.filter((_, position) => position % count === index - 1);
+  return { ...project, routines, shard: { index, count } };
 }

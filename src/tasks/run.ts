@@ -69,14 +69,25 @@ async function begin(command: string, seed: number | undefined, request: Request
   return [{ format: 1, command, seed: context.seed, environment, routines: [] }, context];
 }
 
+export function projectOf({
+  out: _out,
+  signal: _signal,
+  onProgress: _progress,
+  onRoutine: _routine,
+  ...project
+}: Request): ProjectRequest {
+  return project;
+}
+
 /**
  * Puts a task's question to each routine of a request. Among several, one that fails gets an `error` and the rest go
  * on; a lone routine's failure is thrown.
  */
 export async function runRoutines(command: string, task: Task, request: Request): Promise<Result> {
-  const { out: _out, signal: _signal, onProgress, onRoutine, ...project } = request;
-  const { seed, routines } = await resolveProject(command, project);
+  const { onProgress, onRoutine } = request;
+  const { seed, routines, shard } = await resolveProject(command, projectOf(request));
   const [result, shared] = await begin(command, seed, request);
+  if (shard) result.shards = { count: shard.count, present: [shard.index], pending: routines.length };
   if (command !== 'inspect') await prepareNative(shared);
   for (const [index, routine] of routines.entries()) {
     const { name } = routine.description;
@@ -94,7 +105,7 @@ export async function runRoutines(command: string, task: Task, request: Request)
     } catch (error) {
       // Ctrl-C reaches the compiler too, and its death is then no fault of the code.
       if (shared.signal.aborted) entry.interrupted = true;
-      else if (routines.length === 1) throw error;
+      else if (routines.length === 1 && !shard) throw error;
       else entry.error = describeError(error);
     }
     // The first routine that ran speaks for the run; a later one says so only if it had another clock or CPU.
@@ -107,6 +118,7 @@ export async function runRoutines(command: string, task: Task, request: Request)
     if (context.seed !== shared.seed) entry.seed = context.seed;
     if (shared.signal.aborted) result.interrupted = true;
     result.routines.push(entry);
+    if (result.shards) result.shards.pending--;
     await onRoutine?.(result);
   }
   // Another run may be pruning too, and a result never fails for the sake of tidiness.

@@ -8,7 +8,7 @@ import { recordOf } from './saved-records.js';
 import { identityOf, type Workbench, withWorkbench } from './workbench.js';
 
 /** The user's starting inputs and dictionaries. */
-export async function readGuidance({ routine, space }: Workbench): Promise<Guidance> {
+export async function readGuidance({ routine, space }: Pick<Workbench, 'routine' | 'space'>): Promise<Guidance> {
   const starts = (await readStarts(routine)).map((saved) => recordOf(space.shape, saved));
   return { starts, dictionary: await readDictionaries(routine) };
 }

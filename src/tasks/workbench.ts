@@ -81,7 +81,7 @@ export async function withWorkbench<Value, Data = undefined>(
 /** The part of a result that says which routine ran, and how it was built. */
 export function identityOf({
   subject,
-}: Host): Pick<RoutineResult, 'name' | 'location' | 'compiler' | 'flags' | 'guesses'> {
+}: Pick<Host, 'subject'>): Pick<RoutineResult, 'name' | 'location' | 'compiler' | 'flags' | 'guesses'> {
   const { name, location, compilerVersion, sources, guesses } = subject;
   return { name, location, compiler: compilerVersion, flags: sources[0].flags, ...(guesses.length > 0 && { guesses }) };
 }

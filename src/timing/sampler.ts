@@ -105,6 +105,11 @@ export class Sampler {
     this.untraining = briefTurn;
   }
 
+  /** For many builds that take turns: the scrambles of all the others come between two runs of one. */
+  untrainBriefly(): void {
+    this.untraining = briefTurn;
+  }
+
   untrainFully(): void {
     this.untraining = fullTurn;
   }
@@ -140,10 +145,10 @@ export class Sampler {
     const { runner } = this;
     const { slots } = runner;
     const decoy = this.decoy ? { record: this.decoy, call: 0 } : nothing;
-    this.load([...specimens, decoy]);
+    const records = this.load([...specimens, decoy]);
     // An empty call has nothing to forget.
     const emptyTurn = turn.filter(({ runs }) => runs === 'specimen');
-    const kept: boolean[] = [];
+    const keptIn: (number[] | undefined)[] = [];
     const samples = specimens.map((): number[] => []);
     const order = [...specimens.keys()];
     let count = 0;
@@ -153,10 +158,7 @@ export class Sampler {
       while (next < count && !signal?.aborted) next = await runner.run(next, count, { signal });
       for (let slot = 0; slot < count; slot++) {
         if (slot < next && slots.focus[slot] !== emptyCall) this.executions++;
-        if (!kept[slot]) continue;
-        samples[slots.record[slot]].push(
-          slot < next && slots.status[slot] === Status.Ok ? slots.cost[slot] : Number.NaN,
-        );
+        keptIn[slot]?.push(slot < next && slots.status[slot] === Status.Ok ? slots.cost[slot] : Number.NaN);
       }
       count = 0;
     };
@@ -169,8 +171,8 @@ export class Sampler {
         if (count + turn.length > largestBatch) await flush();
         for (const step of specimens[index] === nothing ? emptyTurn : turn) {
           const runs = { specimen: specimens[index], decoy, nothing }[step.runs];
-          kept[count] = step.kept;
-          slots.record[count] = step.runs === 'specimen' ? index : specimens.length;
+          keptIn[count] = step.kept ? samples[index] : undefined;
+          slots.record[count] = records[step.runs === 'specimen' ? index : specimens.length];
           slots.focus[count] = runs.call;
           slots.module[count] = specimens[index].module ?? 0;
           slots.scramble[count] = step.scramble;
@@ -184,15 +186,18 @@ export class Sampler {
     return samples;
   }
 
-  private load(specimens: Specimen[]): void {
+  /** Returns where each specimen's record lies. Those that differ only in their module share one. */
+  private load(specimens: Specimen[]): number[] {
     const { slots, capacity, options } = this.runner;
-    if (specimens.length > capacity) {
+    const records = [...new Set(specimens.map(({ record }) => record))];
+    if (records.length > capacity) {
       throw new LongpoleError(
         'limit',
         `At most ${capacity - 2} inputs of this size can be timed together. Give fewer.`,
       );
     }
-    for (const [index, { record }] of specimens.entries()) slots.records.set(record, index * options.stride);
+    for (const [index, record] of records.entries()) slots.records.set(record, index * options.stride);
+    return specimens.map(({ record }) => records.indexOf(record));
   }
 
   private shuffle(order: number[]): void {

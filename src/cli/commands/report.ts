@@ -1,10 +1,11 @@
 import { resolve } from 'node:path';
 import { formatNames, render } from '../../report/formats.js';
+import { shortfallOf } from '../../result/shards.js';
 import { exitStatus } from '../../result/status.js';
 import { LongpoleError } from '../../support/errors.js';
 import { writeAtomically } from '../../support/files.js';
 import type { CommandSpec } from '../command.js';
-import { styleOf } from '../output.js';
+import { printNote, styleOf } from '../output.js';
 
 export const report: CommandSpec<{ format?: string; output?: string }> = {
   name: 'report',
@@ -33,6 +34,8 @@ export const report: CommandSpec<{ format?: string; output?: string }> = {
     const result = mergeResults(results[0], ...results.slice(1));
     if (output) await writeAtomically(output, await render(result, format));
     if (json || !output) process.stdout.write(await render(result, json ? 'json' : format, styleOf(process.stdout)));
-    return exitStatus.clean;
+    const shortfall = shortfallOf(result);
+    if (shortfall) printNote(`longpole: ${shortfall} Run what is missing, and give every shard's result.`);
+    return shortfall ? exitStatus.failed : exitStatus.clean;
   },
 };

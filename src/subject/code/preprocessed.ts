@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
 import { tryTool } from '../../support/tool.js';
@@ -60,6 +61,14 @@ export class Preprocessed {
 
   mentions(name: string): boolean {
     return mentions(this.text, name);
+  }
+
+  /** The source and every header that it includes, as absolute paths. */
+  files(): string[] {
+    const names = new Set(Array.from(this.text.matchAll(lineMarker), (marker) => marker[2]));
+    return [...names]
+      .filter((name) => !/^<|\/$/.test(name))
+      .map((name) => resolve(this.source.cwd, unescapeName(name)));
   }
 
   /** What the object-like macro `name` stands for at the end of the file. */

@@ -1,0 +1,46 @@
+import type { MeasuredCase, Result, RoutineResult } from '../result/schema.js';
+import { printable } from './printable.js';
+import { changeText } from './regress-text.js';
+import { unitNames } from './units.js';
+
+interface Point {
+  name: string;
+  unit: string;
+  value: number;
+  range?: string;
+  extra?: string;
+}
+
+/** The action puts a name between backticks in a table, as it is. */
+const safeName = (name: string): string => printable(name).replaceAll('`', '\\x60').replaceAll('|', '\\x7c');
+
+function pointsOf(name: string, { cycles, steps, stackBytes, heapBytes }: MeasuredCase): Point[] {
+  const counts = [
+    ['steps', 'steps', steps],
+    ['stack', 'bytes', stackBytes],
+    ['heap', 'bytes', heapBytes],
+  ] as const;
+  const points: Point[] = counts.flatMap(([what, unit, value]) =>
+    value === undefined ? [] : { name: `${name} ${what}`, unit, value },
+  );
+  if (!cycles) return points;
+  // Ticks differ from one runner to the next, and a target's cycles do not.
+  const time = cycles.unit === 'target-cycles' ? undefined : cycles.nanoseconds;
+  const { estimate, low, high } = time ?? cycles;
+  const range = `± ${Number(Math.max(high - estimate, estimate - low).toPrecision(3))}`;
+  return [{ name: `${name} time`, unit: time ? 'ns' : unitNames[cycles.unit], value: estimate, range }, ...points];
+}
+
+function routinePoints(routine: RoutineResult): Point[] {
+  const { name, best, cases = [], goal = 'worst', verdict } = routine;
+  const extra = verdict && `${verdict} ${changeText(routine)}`.trim();
+  return [
+    ...(best ? pointsOf(safeName(`${name}: ${goal}`), best).map((point) => ({ ...point, extra })) : []),
+    ...cases.flatMap((each, index) => pointsOf(safeName(`${name}: case ${index + 1}`), each)),
+  ];
+}
+
+/** For github-action-benchmark's `customSmallerIsBetter`. */
+export function githubBenchmark({ routines }: Result): string {
+  return `${JSON.stringify(routines.flatMap(routinePoints), null, 2)}\n`;
+}

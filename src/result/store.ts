@@ -1,0 +1,126 @@
+import { mkdir, readdir, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { z } from 'zod';
+import { fingerprint } from '../support/cache.js';
+import { LongpoleError } from '../support/errors.js';
+import { fileError, readText, shortPath, writeAtomically } from '../support/files.js';
+import { type Json, parseJson } from '../support/json.js';
+
+const format = 1;
+const revision = z
+  .string()
+  .regex(/^(?:[\da-f]{40}|[\da-f]{64})$/, 'Expected the full name of a commit')
+  .nullable();
+
+/** Counts only: a time means nothing on another day. */
+const counts = z.looseObject({
+  metric: z.string(),
+  target: z.string().optional(),
+  steps: z.number().optional(),
+  cycles: z.number().optional(),
+  stackBytes: z.number().optional(),
+  heapBytes: z.number().optional(),
+});
+
+const storedInput = counts.extend({
+  /** The kind of fault that it was known to cause. */
+  fault: z.string().optional(),
+  input: z.custom<Json>((value) => typeof value === 'object' && value !== null, 'Expected an input object'),
+});
+
+const entrySchema = z.looseObject({
+  format: z.literal(format),
+  routine: z.string(),
+  /** Null when the sources were not in git. */
+  revision,
+  inputs: z.array(storedInput),
+  history: z.array(counts.extend({ date: z.string(), revision })),
+});
+
+export type StoredInput = z.infer<typeof storedInput>;
+/** What is accepted for one routine. */
+export type Entry = z.infer<typeof entrySchema>;
+export type Acceptance = Pick<Entry, 'revision' | 'inputs' | 'history'>;
+
+/** Each routine has a file of its own, so that shards never write the same one and branches rarely conflict. */
+export function entryPath(store: string, routine: string): string {
+  const plain = routine.replace(/[^\w-]+/g, '_').slice(0, 100);
+  return join(store, `${plain === routine ? plain : `${plain}.${fingerprint(routine).slice(0, 8)}`}.json`);
+}
+
+/** Undefined when the routine has not been accepted yet. */
+export async function readEntry(store: string, routine: string): Promise<Entry | undefined> {
+  const path = entryPath(store, routine);
+  const absent = await stat(path).then(
+    () => false,
+    ({ code }: NodeJS.ErrnoException) => code === 'ENOENT',
+  );
+  if (absent) return undefined;
+  const remedy = 'Restore it from git, or delete it and run `longpole regress --update`.';
+  const json = await parseJson(await readText(path), path).catch((error: Error) => {
+    throw new LongpoleError('file', `${error.message} ${remedy}`);
+  });
+  const found = (json as { format?: Json } | null)?.format;
+  if (typeof found === 'number' && found > format) {
+    throw new LongpoleError(
+      'file',
+      `${shortPath(path)} has format ${found}, and this longpole reads ${format}. Upgrade it.`,
+    );
+  }
+  const issue = entrySchema.safeParse(json).error?.issues[0];
+  if (issue) {
+    const place = issue.path.length > 0 ? ` at ${issue.path.join('.')}` : '';
+    throw new LongpoleError('file', `${shortPath(path)} is damaged${place}. ${issue.message}. ${remedy}`);
+  }
+  const entry = json as Entry;
+  if (entry.routine === routine) return entry;
+  throw new LongpoleError(
+    'file',
+    `${shortPath(path)} belongs to the routine ${entry.routine}. If that was renamed, change "routine" in the file too.`,
+  );
+}
+
+/** One line for each input and each step of the history, so that a diff shows just those that changed. */
+function textOf(entry: Entry): string {
+  const fields = Object.entries(entry).map(([key, value]) => {
+    const rows = Array.isArray(value) ? value.map((row) => `    ${JSON.stringify(row)}`) : [];
+    return `  ${JSON.stringify(key)}: ${rows.length > 0 ? `[\n${rows.join(',\n')}\n  ]` : JSON.stringify(value)}`;
+  });
+  return `{\n${fields.join(',\n')}\n}\n`;
+}
+
+/** A killed run's lock is taken over after this long. */
+const staleMilliseconds = 5000;
+
+async function lock(path: string): Promise<() => Promise<void>> {
+  const { default: lockfile } = await import('proper-lockfile');
+  const retries = { retries: 200, minTimeout: 10, maxTimeout: 100, randomize: true };
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    return await lockfile.lock(path, { realpath: false, stale: staleMilliseconds, retries });
+  } catch (cause) {
+    throw fileError('write', path, cause);
+  }
+}
+
+/** Replaces a routine's entry by what `change` makes of the one that is there at that moment. */
+export async function updateEntry(
+  store: string,
+  routine: string,
+  change: (present: Entry | undefined) => Acceptance,
+): Promise<Entry> {
+  const path = entryPath(store, routine);
+  const release = await lock(path);
+  try {
+    const present = await readEntry(store, routine);
+    const entry: Entry = { format, routine, ...present, ...change(present) };
+    await writeAtomically(path, textOf(entry));
+    const leftovers = (await readdir(store)).filter(
+      (name) => name.startsWith(`${basename(path)}.`) && name.endsWith('.tmp'),
+    );
+    await Promise.all(leftovers.map((name) => rm(join(store, name), { force: true })));
+    return entry;
+  } finally {
+    await release();
+  }
+}

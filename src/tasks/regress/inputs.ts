@@ -1,0 +1,69 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { StoredInput } from '../../result/store.js';
+import { fromJson, toJson } from '../../space/json.js';
+import type { InputShape } from '../../space/shape.js';
+import type { Space } from '../../space/space.js';
+import { LongpoleError } from '../../support/errors.js';
+import type { Json } from '../../support/json.js';
+
+/** The input's record, or why it does not fit. */
+function fit(shape: InputShape, input: Json): Uint8Array | string {
+  try {
+    return fromJson(shape, input);
+  } catch (error) {
+    if (error instanceof LongpoleError) return error.message;
+    throw error;
+  }
+}
+
+/** Sorts stored inputs into those that the routine still takes, and a note on each of the rest. */
+export function fitStored(
+  shape: InputShape,
+  inputs: StoredInput[],
+  isOwn: (stored: StoredInput) => boolean,
+  file: string,
+) {
+  const fitting: { stored: StoredInput; record: Uint8Array }[] = [];
+  const notes: string[] = [];
+  for (const [index, stored] of inputs.entries()) {
+    if (!isOwn(stored)) continue;
+    const record = fit(shape, stored.input);
+    // The advice after the colon is for a file that the user wrote.
+    if (typeof record === 'string')
+      notes.push(`Input ${index + 1} of ${file} no longer fits: ${record.replace(/: [^:]*$/, '')}.`);
+    else fitting.push({ stored, record });
+  }
+  return { fitting, notes };
+}
+
+export type Translator = (record: Uint8Array) => Uint8Array | undefined;
+
+const isObject = (value: Json | undefined): value is { [key: string]: Json } =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+/** `value` with the fields of `model`: one that the model lacks is dropped, and one that only it has is added. */
+function shapedLike(model: Json | undefined, value: Json): Json {
+  if (Array.isArray(model) && Array.isArray(value)) return value.map((item) => shapedLike(model[0], item));
+  if (!isObject(model) || !isObject(value)) return value;
+  const fields = Object.entries(model).map(([name, simplest]) => [
+    name,
+    Object.hasOwn(value, name) ? shapedLike(simplest, value[name]) : simplest,
+  ]);
+  return Object.fromEntries(fields);
+}
+
+/** Carries inputs from one version to the other by their names. Undefined when the two have one shape. */
+export function translator(from: Space, to: Space): Translator | undefined {
+  if (isDeepStrictEqual(from.shape, to.shape)) return undefined;
+  const model = toJson(to.shape, to.simplest());
+  return (record) => {
+    const input = toJson(from.shape, record);
+    const direct = fit(to.shape, input);
+    const translated = typeof direct === 'string' ? fit(to.shape, shapedLike(model, input)) : direct;
+    return typeof translated === 'string' ? undefined : translated;
+  };
+}
+
+export function distinct(records: Uint8Array[]): Uint8Array[] {
+  return records.filter((record, index) => records.findIndex((other) => Buffer.compare(record, other) === 0) === index);
+}

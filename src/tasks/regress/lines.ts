@@ -1,0 +1,74 @@
+import { diffArrays } from 'diff';
+import type { Change } from '../../result/change.js';
+import { readText, shortPath } from '../../support/files.js';
+import { Status } from '../../target/addon.js';
+import type { Host } from '../../target/host.js';
+import type { Both } from '../../timing/paired-verdict.js';
+import { pathIn, type Tree } from './tree.js';
+import type { Priced } from './version.js';
+
+const mostLines = 5;
+const mostCharacters = 160;
+
+/** The steps of the dearest call, by file and line. */
+async function stepsByLine(host: Host, { record, measured }: Priced): Promise<Map<string, Map<number, number>>> {
+  const files = new Map<string, Map<number, number>>();
+  if ((await host.counted.runOne(record, { focus: measured.call ?? 0, signal: host.options.signal })) !== Status.Ok)
+    return files;
+  const { starts, features, values } = host.counted.slots;
+  for (let pair = starts[0]; pair < starts[1]; pair++) {
+    const location = host.countedModule.blocks[features[pair]];
+    if (!location) continue;
+    const lines = files.get(location.file) ?? new Map<number, number>();
+    files.set(location.file, lines.set(location.line, (lines.get(location.line) ?? 0) + values[pair]));
+  }
+  return files;
+}
+
+/** For each new line, from 0, the old line that it is or that it replaced, from 1. An added line has none. */
+export function formerLines(before: string[], after: string[]): (number | undefined)[] {
+  const former: (number | undefined)[] = [];
+  let [next, replaced] = [1, 0];
+  for (const { added, removed, count } of diffArrays(before, after)) {
+    if (!removed) {
+      for (let i = 0; i < count; i++) former.push(added ? (i < replaced ? next - replaced + i : undefined) : next + i);
+    }
+    if (!added) next += count;
+    replaced = removed ? count : 0;
+  }
+  return former;
+}
+
+/** Empty for a file that is not there, such as one that a #line directive names. */
+const linesOf = (file: string): Promise<string[]> =>
+  readText(file).then(
+    (text) => text.split('\n').map((line) => line.trim()),
+    () => [],
+  );
+
+/** The lines of new whose steps grew most. Edits shift lines, so each is matched with old's through a diff. */
+export async function grownLines(
+  hosts: Both<Host>,
+  inputs: Both<Priced>,
+  tree: Tree,
+): Promise<NonNullable<Change['lines']>> {
+  const before = await stepsByLine(hosts.old, inputs.old);
+  const grown: NonNullable<Change['lines']> = [];
+  for (const [file, lines] of await stepsByLine(hosts.new, inputs.new)) {
+    const oldFile = before.has(file) ? file : pathIn(tree, file);
+    const text = await linesOf(file);
+    const former = formerLines(await linesOf(oldFile), text);
+    for (const [line, steps] of lines) {
+      const old = before.get(oldFile)?.get(text.length > 0 ? (former[line - 1] ?? 0) : line) ?? 0;
+      if (steps > old)
+        grown.push({
+          file: shortPath(file),
+          line,
+          text: (text[line - 1] ?? '').slice(0, mostCharacters),
+          old,
+          new: steps,
+        });
+    }
+  }
+  return grown.sort((a, b) => b.new - b.old - (a.new - a.old)).slice(0, mostLines);
+}

@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { RoutineResult } from '../../result/schema.js';
+import { entryPath, readEntry } from '../../result/store.js';
+import { prepareStrategy } from '../../search/registry.js';
+import type { Description } from '../../subject/description.js';
+import { readSubject } from '../../subject/read.js';
+import type { Subject } from '../../subject/subject.js';
+import { LongpoleError } from '../../support/errors.js';
+import { shortPath } from '../../support/files.js';
+import type { Task, TaskContext } from '../context.js';
+import type { Routine } from '../options.js';
+import { type Project, type ProjectRequest, resolveProject } from '../project.js';
+import { readGuidance } from '../search.js';
+import { identityOf } from '../workbench.js';
+import { accept, committedRevision, survey, targetOf } from './accept.js';
+import { acceptedTree, treeAgainst } from './baseline.js';
+import { type Gated, type GateOptions, gate } from './gate.js';
+import { fitStored } from './inputs.js';
+import { oldBuildError, readOldSubject } from './old-subject.js';
+import { pathIn, type Tree } from './tree.js';
+import { type Version, withVersion } from './version.js';
+
+export interface RegressOptions {
+  /** A git revision, or a folder with the same relative paths. Default: the revision in the store. */
+  against?: string;
+  /** Accepts the present commit. With `against`, only if it passes. */
+  update?: boolean;
+}
+
+const defaultStore = 'longpole-store';
+
+/** Looks up routines in the old tree's own longpole.yaml, with this run's flags laid over it. */
+function formerDescriptions(request: ProjectRequest): (tree: Tree, name: string) => Promise<Description | undefined> {
+  const cwd = resolve(request.cwd ?? '.');
+  let last: { config: string; project: Project | undefined } | undefined;
+  return async (tree, name) => {
+    const config = pathIn(tree, resolve(cwd, request.config ?? 'longpole.yaml'));
+    if ([request.sources ?? []].flat().length > 0 || !existsSync(config)) return undefined;
+    if (last?.config !== config)
+      last = { config, project: await resolveProject('regress', { ...request, config, only: [], shard: undefined }) };
+    return last.project?.routines.find(({ description }) => description.name === name)?.description;
+  };
+}
+
+async function gateAgainst(newer: Version, oldSubject: Subject, options: GateOptions): Promise<Gated> {
+  const { routine, context, bench } = newer;
+  let isBuilt = false;
+  try {
+    return await withVersion({ ...routine, cpu: bench?.host.cpu }, context, oldSubject, (old) => {
+      isBuilt = true;
+      return gate({ old, new: newer }, options);
+    });
+  } catch (error) {
+    throw !isBuilt && error instanceof LongpoleError ? oldBuildError(options.tree, error) : error;
+  }
+}
+
+/** Did the worst case get slower? */
+export async function regressTask(request: ProjectRequest, { against, update = false }: RegressOptions): Promise<Task> {
+  // The chance of a false alarm is shared by the whole project, however it is split among machines.
+  const routines = (await resolveProject('regress', { ...request, shard: undefined })).routines.length;
+  const formerOf = formerDescriptions(request);
+
+  const baselineOf = async ({ description }: Routine, tree: Tree, { cacheRoot }: TaskContext): Promise<Subject> => {
+    // Or __FILE__, in every assert, would differ in length and move the data behind it.
+    const sameNames = `-fmacro-prefix-map=${tree.folder}/=${join(tree.root, '/')}`;
+    const read = (old: Description) => readSubject({ ...old, cflags: [...old.cflags, sameNames] }, cacheRoot);
+    return readOldSubject(tree, description, await formerOf(tree, description.name), read, cacheRoot);
+  };
+
+  return async (given, context): Promise<RoutineResult> => {
+    const routine: Routine = { ...given, goal: 'worst' };
+    const { description, store = join(description.cwd, defaultStore) } = routine;
+    const { cacheRoot } = context;
+    prepareStrategy(routine.strategy);
+    const entry = await readEntry(store, description.name);
+    context.onProgress({ kind: 'building' });
+    const subject = await readSubject(description, cacheRoot);
+    const revision = update ? await committedRevision(subject) : null;
+    let tree: Tree | undefined;
+    if (against !== undefined) tree = await treeAgainst(description, against, resolve(request.cwd ?? '.'), cacheRoot);
+    else if (!update) tree = await acceptedTree(description, entry, store, cacheRoot);
+    const oldSubject = tree && (await baselineOf(routine, tree, context));
+
+    return withVersion(routine, context, subject, async (version) => {
+      const file = shortPath(entryPath(store, description.name));
+      const { fitting, notes } = fitStored(
+        subject.shape,
+        entry?.inputs ?? [],
+        ({ target }) => target === targetOf(version),
+        file,
+      );
+      const guidance = await readGuidance(version);
+      const stored = fitting.map(({ record }) => record);
+      const gated =
+        tree && oldSubject
+          ? await gateAgainst(version, oldSubject, { tree, stored, guidance, routines })
+          : await survey(version, fitting, guidance);
+      const { answer } = gated;
+      const passed = answer.verdict !== 'regressed' && answer.verdict !== 'undecided' && answer.best !== null;
+      const accepted = update && passed ? await accept(version, gated, { store, revision, entry, fitting }) : undefined;
+      if (update && !passed) notes.push('The store was left as it was.');
+      notes.push(...(answer.notes ?? []));
+      return {
+        ...identityOf(version),
+        goal: 'worst',
+        metric: routine.metric,
+        ...answer,
+        accepted,
+        notes: notes.length > 0 ? notes : undefined,
+      };
+    });
+  };
+}

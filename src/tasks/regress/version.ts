@@ -1,0 +1,107 @@
+import type { Finding, MeasuredCase } from '../../result/schema.js';
+import type { Objective } from '../../search/objective.js';
+import type { Budget } from '../../search/run.js';
+import { toJson } from '../../space/json.js';
+import type { Space } from '../../space/space.js';
+import type { Subject } from '../../subject/subject.js';
+import { Status } from '../../target/addon.js';
+import { pickWinner } from '../../timing/finalists.js';
+import { examine, timeCases } from '../cases.js';
+import type { TaskContext } from '../context.js';
+import { type Exploration, exactObjective, explore, type Guidance } from '../explore.js';
+import { faultFindings, faultNotes } from '../findings.js';
+import type { Routine } from '../options.js';
+import { type Workbench, withWorkbench } from '../workbench.js';
+
+/** An input that runs cleanly on one version. */
+export interface Priced {
+  record: Uint8Array;
+  /** In the version's exact unit. */
+  cost: number;
+  measured: MeasuredCase;
+}
+
+export type Replay = Priced | 'rejected' | 'faulted';
+
+export const isPriced = (replay: Replay | undefined): replay is Priced => typeof replay === 'object';
+
+/** One version of a routine, built for this machine or for a target. */
+export interface Version {
+  routine: Routine;
+  context: TaskContext;
+  subject: Subject;
+  space: Space;
+  /** Of exact costs. Where the metric is this machine's time, they are steps, and only guide the clock. */
+  unit: string;
+  /** Absent on a target. */
+  bench?: Workbench;
+  explore(guidance: Guidance, budget: Budget): Promise<Exploration>;
+  /** Its exact cost, for the worst case. */
+  objective(): Objective;
+  replay(record: Uint8Array): Promise<Replay>;
+  findings(shrinking: boolean): Promise<Finding[]>;
+  notes(): string[];
+}
+
+export const isTimed = (version: Version): version is Version & { bench: Workbench } =>
+  version.bench !== undefined && version.routine.metric === 'time';
+
+const costKeys = { time: 'steps', steps: 'steps', stack: 'stackBytes', heap: 'heapBytes' } as const;
+
+function hostVersion(bench: Workbench): Version {
+  const { routine, context, host, space } = bench;
+  const key = costKeys[routine.metric];
+  return {
+    routine,
+    context,
+    subject: host.subject,
+    space,
+    unit: key === 'steps' ? 'steps' : 'bytes',
+    bench,
+    explore: (guidance, { seconds, evaluations }) =>
+      explore({ ...bench, routine: { ...routine, budget: seconds, evals: evaluations } }, guidance),
+    objective: () => exactObjective(bench),
+    async replay(record) {
+      const found = await examine(bench, record);
+      context.signal.throwIfAborted();
+      if (typeof found !== 'object') return found === Status.Rejected ? 'rejected' : 'faulted';
+      const { record: _, call, ...counts } = found;
+      const measured = { input: toJson(space.shape, record), ...counts, ...(space.shape.kind === 'calls' && { call }) };
+      const cost = found[key];
+      return cost === undefined ? 'faulted' : { record, cost, measured };
+    },
+    findings: (shrinking) => faultFindings(bench, shrinking),
+    notes: () => faultNotes(host),
+  };
+}
+
+export function withVersion<Value>(
+  routine: Routine,
+  context: TaskContext,
+  subject: Subject,
+  use: (version: Version) => Promise<Value>,
+): Promise<Value> {
+  return withWorkbench(routine, context, (bench) => use(hostVersion(bench)), { subject });
+}
+
+const caseOf = (priced: Priced) => ({ record: priced.record, call: priced.measured.call ?? 0, steps: priced.cost });
+const seconds = { ranking: 0.3, measuring: 0.2 };
+
+/** The worst of some inputs, of which there is at least one. Among equals, the first. */
+export async function worstOf(version: Version, inputs: Priced[]): Promise<Priced> {
+  if (!isTimed(version)) return inputs.reduce((worst, each) => (each.cost > worst.cost ? each : worst));
+  const sampler = await version.bench.sampler();
+  const cases = inputs.slice(0, sampler.runner.capacity - 1).map(caseOf);
+  return inputs[cases.indexOf(await pickWinner(sampler, cases, 'worst', seconds.ranking, version.context.signal))];
+}
+
+/** An input as results hold it, with its times where the metric is time. */
+export async function measuredFully(version: Version, priced: Priced): Promise<MeasuredCase> {
+  if (!isTimed(version)) return priced.measured;
+  const { signal } = version.context;
+  const [{ rank: _, ...timed }] = await timeCases(version.bench, [caseOf(priced)], {
+    seconds: seconds.measuring,
+    signal,
+  });
+  return { ...priced.measured, ...timed };
+}

@@ -1,0 +1,115 @@
+import { extent, sum } from 'simple-statistics';
+import type { Interval, Verdict } from '../result/schema.js';
+import { type Estimate, estimateOf, marginOf } from '../stats/estimate.js';
+import { type Grain, withoutOutliers } from '../stats/filter.js';
+import type { Sampler } from './sampler.js';
+
+export interface Both<T> {
+  old: T;
+  new: T;
+}
+
+/** What one process saw. Ticks include the overhead of a call. */
+export interface Sitting extends Both<number[]> {
+  /** The logarithm of each new input's time over each old input's. */
+  ratios: number[][];
+  overhead: number;
+}
+
+export interface Standard {
+  /** The share by which the worst case may grow: 0.02 is 2%. */
+  threshold: number;
+  /** A smaller change never counts, whatever share it is. */
+  leastTicks: number;
+  /** The chance that the interval misses, at this look. */
+  level: number;
+}
+
+export interface Judgement extends Both<number> {
+  verdict: Verdict;
+  /** More samples would not change the verdict. */
+  settled: boolean;
+  /** New's worst case over old's. `old` and `new` are those, in ticks, without the overhead. */
+  ratio: Interval;
+  /** Which of each version's inputs is its worst. */
+  worst: Both<number>;
+  /** The standard's, or more for a routine of a few ticks. */
+  threshold: number;
+}
+
+/** Rounds with an interrupt on either side are dropped whole, so both sums span the same moments. */
+function logRatio(newer: number[], older: number[], grain: Grain): number {
+  const rounds = [...newer.keys()].filter((round) => newer[round] > 0 && older[round] > 0);
+  if (rounds.length === 0) return Number.NaN;
+  const logOf = (round: number): number => Math.log(newer[round] / older[round]);
+  const step = grain.step / Math.min(...rounds.map((round) => Math.min(newer[round], older[round])));
+  const [low, high] = extent(withoutOutliers(rounds.map(logOf), { ...grain, step }));
+  const kept = rounds.filter((round) => logOf(round) >= low && logOf(round) <= high);
+  return Math.log(sum(kept.map((round) => newer[round])) / sum(kept.map((round) => older[round])));
+}
+
+/** `rounds` has each input's ticks in each round. Undefined when some input never finished. */
+export function sittingOf(
+  rounds: Both<number[][]>,
+  overheads: number[],
+  sampler: Pick<Sampler, 'grain' | 'meanOf'>,
+): Sitting | undefined {
+  const ratios = rounds.new.map((newer) => rounds.old.map((older) => logRatio(newer, older, sampler.grain)));
+  const [old, newer] = [rounds.old, rounds.new].map((side) => side.map((ticks) => sampler.meanOf(ticks)));
+  return ratios.flat().some(Number.isNaN)
+    ? undefined
+    : { ratios, old, new: newer, overhead: sampler.meanOf(overheads) };
+}
+
+export function verdictOf(
+  { estimate, low, high }: Interval,
+  threshold: number,
+): Pick<Judgement, 'verdict' | 'settled'> {
+  if (low > 1 + threshold) return { verdict: 'regressed', settled: true };
+  if (high > 1 + threshold) return { verdict: 'undecided', settled: false };
+  // The gate is passed. What is left is only whether to call it an improvement.
+  const improved = high < 1 && estimate < 1 - threshold;
+  return { verdict: improved ? 'improved' : 'unchanged', settled: high < 1 - threshold || low >= 1 - threshold };
+}
+
+const indexOfMost = (values: number[]): number => values.indexOf(Math.max(...values));
+
+/**
+ * The worst case has grown when some input on new is slower than every input on old. Each end of the interval is that
+ * test, corrected for the number of inputs that "some" may choose from. Each process counts once.
+ */
+export function judge(sittings: Sitting[], { threshold, leastTicks, level }: Standard): Judgement {
+  const over = (read: (sitting: Sitting) => number): Estimate => estimateOf(sittings.map(read));
+  const [first] = sittings;
+  const logs = first.ratios.map((row, x) => row.map((_, y) => over(({ ratios }) => ratios[x][y])));
+  const inputs = Math.max(first.old.length, first.new.length);
+  const against = (side: number): number[][] =>
+    logs.map((row) => row.map((log) => log.mean + (side && side * marginOf(log, level / inputs))));
+  const worstOf = (matrix: number[][]): number => Math.max(...matrix.map((row) => Math.min(...row)));
+
+  const means = against(0);
+  const x = indexOfMost(means.map((row) => Math.min(...row)));
+  const y = indexOfMost(means[x].map((log) => -log));
+  const gross = over(({ old }) => old[y]).mean;
+  const old = Math.max(1, gross - over(({ overhead }) => overhead).mean);
+  // The overhead is in both times and dilutes their ratio. Taking it out of each sample would divide by noise.
+  const net = (log: number): number => Math.max(0, 1 + (Math.expm1(Math.min(log, 30)) * gross) / old);
+  const [low, estimate, high] = [against(-1), means, against(1)].map((matrix) => net(worstOf(matrix)));
+  const ratio = { estimate, low, high };
+  const applied = Math.max(threshold, leastTicks / old);
+  return {
+    ...verdictOf(ratio, applied),
+    ratio,
+    old,
+    new: old * estimate,
+    worst: { old: y, new: x },
+    threshold: applied,
+  };
+}
+
+/** How many times the samples would bring the interval clear of the threshold, if the estimate stays where it is. */
+export function effortToDecide({ ratio: { estimate, low, high }, threshold }: Judgement): number {
+  const limit = 1 + threshold;
+  const reach = estimate > limit ? estimate - low : high - estimate;
+  return (reach / Math.abs(estimate - limit)) ** 2;
+}

@@ -1,0 +1,144 @@
+import { mean } from 'simple-statistics';
+import { type Both, effortToDecide, type Judgement, judge, type Sitting, sittingOf } from './paired-verdict.js';
+import { nothing, type Sampler, type Specimen } from './sampler.js';
+
+/** A runner that holds both versions, each at every placement of the grid. */
+export interface Arrangement {
+  sampler: Sampler;
+  modules: Both<number[]>;
+}
+
+/** One input, as each version takes it. A version that cannot has none. */
+export type Contender = Partial<Both<Specimen>>;
+
+export interface PairedOptions {
+  threshold: number;
+  seconds: number;
+  /** How many routines share the chance of a false alarm. */
+  routines: number;
+  signal?: AbortSignal;
+}
+
+export interface PairedOutcome<T> extends Omit<Judgement, 'worst' | 'settled'> {
+  worst: Both<T>;
+  processes: number;
+  seconds: number;
+  /** For an undecided verdict, the budget that should decide it. */
+  secondsNeeded?: number;
+}
+
+const sides = ['old', 'new'] as const;
+/** The chance that any interval of a whole project misses, at any look. */
+const level = 0.01;
+/** The verdict is looked at after this many processes, and once more when the budget ends. */
+const looks = [4, 6, 8, 12, 16, 22, 30, 40, 54, 72, 96, 128, 176];
+/** Even a routine too slow for the budget gets an interval. */
+const leastProcesses = 3;
+const mostProcesses = 200;
+const screeningShare = 0.03;
+const finalistsEach = 2;
+/** An input within this share of the slowest may be the slowest in another process. */
+const closeShare = 0.05;
+/** Unrelated edits move a short routine's time by a few cycles, which no grid averages away. */
+const leastSeconds = 2e-9;
+
+const now = (): number => performance.now() / 1000;
+
+/** Each input's ticks in each round, averaged over the placements, and those of an empty call. */
+async function sampleRounds(
+  { sampler, modules }: Arrangement,
+  inputs: Both<Specimen[]>,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<{ rounds: Both<number[][]>; overheads: number[] }> {
+  const specimens = sides.flatMap((side) =>
+    inputs[side].flatMap((specimen) => modules[side].map((module) => ({ ...specimen, module }))),
+  );
+  const samples = await sampler.sampleFor([...specimens, nothing], 'untrained', seconds, 1, signal);
+  // The first round of a process takes its page faults.
+  const kept = samples.map((ticks) => (ticks.length > 1 ? ticks.slice(1) : ticks));
+  const [old, newer] = sides.map((side) =>
+    inputs[side].map(() => {
+      const placed = kept.splice(0, modules[side].length);
+      return placed[0].map((_, round) => mean(placed.map((ticks) => ticks[round])));
+    }),
+  );
+  return { rounds: { old, new: newer }, overheads: kept[0] };
+}
+
+function takenBy<T extends Contender>(contenders: T[]): Both<T[]> {
+  return { old: contenders.filter((each) => each.old), new: contenders.filter((each) => each.new) };
+}
+
+function specimensOf(field: Both<Contender[]>): Both<Specimen[]> {
+  return { old: field.old.flatMap((each) => each.old ?? []), new: field.new.flatMap((each) => each.new ?? []) };
+}
+
+/** The inputs that may be either version's worst. The samples that choose them are not used again. */
+async function finalistsOf<T extends Contender>(
+  arrangement: Arrangement,
+  contenders: T[],
+  { seconds, signal }: PairedOptions,
+): Promise<T[]> {
+  const { sampler, modules } = arrangement;
+  const field = takenBy(contenders.slice(0, (sampler.runner.capacity - 1) >> 1));
+  if (field.old.length === 1 && field.new.length === 1) return contenders;
+  const inputs = specimensOf(field);
+  const onePlacement = { sampler, modules: { old: modules.old.slice(0, 1), new: modules.new.slice(0, 1) } };
+  const started = now();
+  const glance = await sampleRounds(onePlacement, inputs, 0, signal);
+  const isSlow = (now() - started) * modules.old.length > seconds / 10;
+  const { rounds } = isSlow ? glance : await sampleRounds(arrangement, inputs, seconds * screeningShare, signal);
+  const leaders = sides.flatMap((side) => {
+    const ranked = field[side]
+      .map((contender, index) => ({ contender, ticks: sampler.meanOf(rounds[side][index]) }))
+      .sort((a, b) => b.ticks - a.ticks);
+    const close = ranked.filter(({ ticks }) => ticks >= ranked[0].ticks * (1 - closeShare));
+    return close.slice(0, isSlow ? 1 : finalistsEach).map(({ contender }) => contender);
+  });
+  return [...new Set(leaders)];
+}
+
+/**
+ * Compares the worst cases of two versions, in one fresh process after another, until the verdict is clear or the
+ * budget ends. Each version must take at least one contender. Undefined when too few processes gave a result.
+ */
+export async function timePaired<T extends Contender>(
+  arrangements: Arrangement[],
+  contenders: T[],
+  options: PairedOptions,
+): Promise<PairedOutcome<T> | undefined> {
+  const { threshold, seconds, routines, signal } = options;
+  const started = now();
+  for (const { sampler } of arrangements) sampler.untrainBriefly();
+  // Every finalist runs on both versions, so one that new's search alone was lucky enough to find proves nothing.
+  const field = takenBy(await finalistsOf(arrangements[0], contenders, options));
+  const inputs = specimensOf(field);
+  const leastTicks = leastSeconds * arrangements[0].sampler.runner.ticksPerSecond;
+  const standard = { threshold, leastTicks, level: level / routines / (looks.length + 1) };
+  const sittings: Sitting[] = [];
+  let longest = 0;
+  for (let process = 0; process < mostProcesses && !signal?.aborted; process++) {
+    const begun = now();
+    if (process >= leastProcesses && begun + 2 * longest > started + seconds) break;
+    const arrangement = arrangements[process % arrangements.length];
+    await arrangement.sampler.runner.restart();
+    const { rounds, overheads } = await sampleRounds(arrangement, inputs, seconds / mostProcesses, signal);
+    longest = Math.max(longest, now() - begun);
+    const sitting = sittingOf(rounds, overheads, arrangement.sampler);
+    if (!sitting || signal?.aborted) continue;
+    if (looks.includes(sittings.push(sitting)) && judge(sittings, standard).settled) break;
+  }
+  if (sittings.length < 2) return undefined;
+
+  const judgement = judge(sittings, standard);
+  const { worst, settled: _, ...rest } = judgement;
+  const spent = now() - started;
+  return {
+    ...rest,
+    worst: { old: field.old[worst.old], new: field.new[worst.new] },
+    processes: sittings.length,
+    seconds: spent,
+    ...(rest.verdict === 'undecided' && { secondsNeeded: Math.max(seconds, spent) * effortToDecide(judgement) }),
+  };
+}
