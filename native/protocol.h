@@ -38,7 +38,7 @@ enum class FaultKind : uint8_t {
   Exception,       // text: its description
   UndefinedSymbol, // number: its index in the module
   Memory,          // amount: the bytes asked for
-  Overdue,         // cut short or timed out; number: the block that ran most
+  Overdue,         // cut short or timed out; number: the block that ran most, or -1
 };
 
 struct Fault {

@@ -3,30 +3,53 @@
 #include "addresses.h"
 #include <algorithm>
 #include <sys/syscall.h>
+#include <unwind.h>
 
 Evaluation current;
 
 namespace {
 
-// A fault inside libc belongs to its caller, whose return address is the nearest one on the stack. Scanning for it is
-// quicker than unwinding, and safe on a damaged stack.
-uintptr_t innermostFrame(Registers at) {
-  constexpr size_t kDeepestLibraryFrames = 64 * 1024;
+volatile bool unwinding;
+
+_Unwind_Reason_Code visitFrame(_Unwind_Context *frame, void *found) {
+  const uintptr_t call = _Unwind_GetIP(frame) - 1;
+  if (!current.module->holdsCode(call)) return _URC_NO_REASON;
+  *static_cast<uintptr_t *>(found) = call;
+  return _URC_END_OF_STACK;
+}
+
+// After a jump to nowhere, or on a damaged stack, the nearest return address is the best that can be had.
+uintptr_t nearestReturn(Registers at) {
   const Module &module = *current.module;
-  if (module.holdsCode(at.pc)) return at.pc;
   if (module.holdsCode(at.returnAddress)) return at.returnAddress - 1;
   const uintptr_t top = current.inCall ? kRoutineStackTop : kSetupStackTop;
   if (at.sp >= top || top - at.sp > kStackBytes) return 0;
-  const uintptr_t end = std::min(top, at.sp + kDeepestLibraryFrames);
+  const uintptr_t end = std::min(top, at.sp + pageSize);
   for (auto *word = reinterpret_cast<uintptr_t *>(at.sp & ~uintptr_t{7}); addressOf(word) < end; word++)
     if (module.holdsCode(*word)) return *word - 1;
   return 0;
 }
 
+// A fault inside a library belongs to the line that called it.
+uintptr_t innermostFrame(Registers at) {
+  if (current.module->holdsCode(at.pc)) return at.pc;
+  // The unwinder itself has faulted, and `at` is its own place.
+  if (unwinding) return 0;
+  // Libraries and the runner lie above 4 GB; an undefined symbol or a null pointer does not.
+  if (at.pc <= UINT32_MAX) return nearestReturn(at);
+  uintptr_t found = 0;
+  unwinding = true;
+  _Unwind_Backtrace(visitFrame, &found);
+  unwinding = false;
+  return found;
+}
+
 } // namespace
 
 void leave(Status status) {
-  current.running = current.inCall = false;
+  current.running = false;
+  current.inCall = false;
+  unwinding = false;
   current.delicate = 0;
   current.shared->status[current.slot] = status;
   _longjmp(current.exit, 1);
@@ -50,4 +73,4 @@ Fault &beginFault(FaultKind kind, Registers at) {
   return fault;
 }
 
-Fault &beginFault(FaultKind kind) { return beginFault(kind, {0, addressOf(__builtin_frame_address(0)), 0}); }
+Fault &beginFault(FaultKind kind) { return beginFault(kind, {UINTPTR_MAX, 0, 0}); }

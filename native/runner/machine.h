@@ -13,6 +13,8 @@ void longpole_scramble(uint64_t seed, uint64_t rounds);
 
 struct Range {
   uintptr_t start, end;
+
+  bool holds(uintptr_t address) const { return address >= start && address < end; }
 };
 
 // Evicts a range from every cache, except for the lines of `sparedRanges`.

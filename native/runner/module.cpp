@@ -56,7 +56,7 @@ int trackObject(dl_phdr_info *object, size_t, void *data) {
     if (header->p_flags & PF_W) visitOutsidePrivate(module, std::max(start, readOnlyEnd), end, trackPages);
     if (!module) continue;
     module->bias = object->dlpi_addr;
-    if (header->p_flags & PF_X) module->codeStart = start, module->codeEnd = end;
+    if (header->p_flags & PF_X) module->code = {start, end};
     visitOutsidePrivate(module, start, end, [module](uintptr_t from, uintptr_t to) {
       if (from < to && module->segmentCount < std::size(module->segments))
         module->segments[module->segmentCount++] = {from, std::min(to, from + kMostFlushed)};

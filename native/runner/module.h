@@ -38,11 +38,12 @@ struct Module : Layout {
   void (*run)(const unsigned char *, const longpole_host *);
   void (*empty)();
   FloatMode floatMode;
-  uintptr_t bias, codeStart, codeEnd;
+  uintptr_t bias;
+  Range code;
   Range segments[16];
   size_t segmentCount;
 
-  bool holdsCode(uintptr_t address) const { return address >= codeStart && address < codeEnd; }
+  bool holdsCode(uintptr_t address) const { return code.holds(address) && !callCode.holds(address); }
   bool mayBeRegister(uintptr_t address) const;
   uint64_t steps() const;
   // The first block that ran about as often as any, so that it does not matter where in a loop the call was stopped.

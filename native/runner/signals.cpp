@@ -69,9 +69,13 @@ void onFault(int number, siginfo_t *info, void *context) {
   leave(Status::Faulted);
 }
 
-[[noreturn]] void abandon(Status status, void *context) {
-  beginFault(FaultKind::Overdue, registersOf(static_cast<ucontext_t *>(context))).number =
-      current.module->hottestBlock();
+// A call that is blocked, or a set-up, is placed by where it stands and not by its counts.
+[[noreturn]] void abandon(Status status, void *context, bool looping) {
+  const Registers at = registersOf(static_cast<ucontext_t *>(context));
+  if (looping && current.inCall && current.module->blockCount > 0)
+    beginUnplacedFault(FaultKind::Overdue).number = current.module->hottestBlock();
+  else
+    beginFault(FaultKind::Overdue, at).number = -1;
   leave(status);
 }
 
@@ -83,14 +87,14 @@ void onTick(int number, siginfo_t *, void *context) {
   const Shared &shared = *current.shared;
   if (shared.stop == kStopNow) leave(Status::Stopped);
   // The driver sends this when the routine has blocked.
-  if (number == SIGUSR1) abandon(Status::TimedOut, context);
-  if (current.inCall && current.module->steps() > shared.request.stepLimit) abandon(Status::Cut, context);
+  if (number == SIGUSR1) abandon(Status::TimedOut, context, false);
+  if (current.inCall && current.module->steps() > shared.request.stepLimit) abandon(Status::Cut, context, true);
   if (number != SIGPROF) return;
   if (heartbeat != shared.heartbeat) {
     heartbeat = shared.heartbeat;
     since = processorSeconds();
   } else if (processorSeconds() - since >= shared.request.timeout) {
-    abandon(Status::TimedOut, context);
+    abandon(Status::TimedOut, context, true);
   }
 }
 

@@ -23,7 +23,9 @@ function flagsFor(subject: Subject, source: Source, { counted, architecture }: C
   const gcc = !/clang/i.test(subject.compilerVersion);
   // As near as a shared object gets to the code of an executable: calls inline and variables need no table.
   const shared = ['-fPIC', '-fno-semantic-interposition', '-fvisibility=hidden', '-ftls-model=initial-exec'];
-  const always = [...shared, '-fno-lto', '-g1', '-gno-split-dwarf', '-w'];
+  const always = [...shared, '-fno-lto', '-w'];
+  // Lines only. addr2line names the wrong file when given DWARF 5.
+  always.push('-gdwarf-4', '-g1', '-gno-split-dwarf');
   if (/^\w+$/.test(subject.fn)) always.push(`-fno-builtin-${subject.fn}`);
   // Or a routine whose only output is a static variable that nothing reads is compiled to nothing.
   if (gcc) always.push('-fno-ipa-reference-addressable');

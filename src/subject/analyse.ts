@@ -3,6 +3,7 @@ import { LongpoleError } from '../support/errors.js';
 import type { Preprocessed } from './code/preprocessed.js';
 import { Probe } from './code/probe.js';
 import { readRoutine } from './code/routine.js';
+import { staticsToKeep } from './code/statics.js';
 import { guessesOf } from './describe.js';
 import type { Description } from './description.js';
 import { tieLengths } from './inputs/lengths.js';
@@ -32,6 +33,8 @@ export async function analyse(description: Description, codes: Preprocessed[], s
     );
   }
   const { name, location, callee } = routine;
-  const sources = program.probes.map(({ code }) => code.source);
+  const sources = await Promise.all(
+    program.probes.map(async (probe) => ({ ...probe.code.source, keptStatics: await staticsToKeep(probe) })),
+  );
   return { fn: name, location, sources, callee, variables, shape, guesses: guessesOf(variables) };
 }

@@ -10,6 +10,8 @@ export interface Source {
   /** `-O2`, then the flags from compile_commands.json, then the user's. Relative paths in them start at `cwd`. */
   flags: string[];
   cwd: string;
+  /** Variables that the optimiser must not take for unread. */
+  keptStatics?: string[];
 }
 
 /** How generated code gets hold of the function. */

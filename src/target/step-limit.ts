@@ -24,8 +24,9 @@ export class StepLimit {
   private highest = 0;
   private usual = 0;
 
+  /** Block -1 stands for a call that blocks, which no limit on steps would help. */
   get knowsRunaways(): boolean {
-    return this.runaways.size > 0;
+    return this.runaways.size > (this.runaways.has(-1) ? 1 : 0);
   }
 
   /** For an input's first try. */

@@ -98,9 +98,7 @@ export class Triage {
     const { counted, timed } = this;
     const onTimed = await timed.runOne(this.recordOf(slot), { signal: this.signal });
     if (onTimed === Status.TimedOut) {
-      // The counted build has no place for a call that blocks, or that never reached the routine.
-      const fault = cut.number < 0 ? timed.fault(0) : cut;
-      this.limit.addRunaway(cut.number, this.logCounted(fault, slot));
+      this.limit.addRunaway(cut.number, this.logCounted(cut, slot));
     } else if ((await this.rerun(slot, { timeout: counted.options.timeout * countedPatience })) === Status.TimedOut) {
       this.limit.addRunaway(cut.number);
       this.leaveOut();

@@ -69,7 +69,7 @@ export function faultNotes({ screen, counted }: Host): string[] {
   if (pages.length > 0) {
     notes.push(
       `Device registers at ${pages.join(', ')} were stood in for by memory that starts as zeros. ` +
-        'Name one with --input to search its value.',
+        'One that --input names holds its searched value.',
     );
   }
   if (uncountable > 0) {

@@ -11,7 +11,7 @@ export const terminateHandler = `static const struct longpole_host *longpole_pre
 #undef what
 #undef name
 #undef exception
-static void longpole_terminate() {
+LONGPOLE_CALL_CODE static void longpole_terminate() {
   static char longpole_text[512];
   const ::std::type_info *longpole_type = ::__cxxabiv1::__cxa_current_exception_type();
   const char *longpole_kind = "std::terminate was called", *longpole_what = "";

@@ -41,6 +41,14 @@ async function glueOf(subject: Subject): Promise<string[]> {
   ];
 }
 
+/** Never called. It only reads, so a static that is never written still folds as it does in the user's build. */
+function readerOfStatics({ keptStatics = [] }: Source): string[] {
+  const read = (name: string): string =>
+    `__builtin_memcpy(*longpole_to++, (const void *)__builtin_addressof(${name}), sizeof ${name});`;
+  if (keptStatics.length === 0) return [];
+  return ['__attribute__((__used__)) static void longpole_read(void **longpole_to) {', ...keptStatics.map(read), '}'];
+}
+
 /** One unit for each source, which includes it unchanged. The first is followed by the glue that native/glue.h describes. */
 export async function generateUnits(subject: Subject): Promise<Unit[]> {
   const glue = await glueOf(subject);
@@ -49,7 +57,13 @@ export async function generateUnits(subject: Subject): Promise<Unit[]> {
       variable.role === 'global' && variable.source === index ? globalAccessor(variable, i) : [],
     );
     const headers = index === 0 && source.language === 'c++' ? [exceptionHeaders] : [];
-    const lines = [...headers, includeLine(source), restoreKeywords, ...(index === 0 ? glue : accessors)];
+    const lines = [
+      ...headers,
+      includeLine(source),
+      restoreKeywords,
+      ...readerOfStatics(source),
+      ...(index === 0 ? glue : accessors),
+    ];
     return { source, text: `${lines.join('\n')}\n` };
   });
 }
