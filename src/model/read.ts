@@ -119,6 +119,11 @@ export async function readMachine(path: string): Promise<{ machine: Machine; rea
     transitions: await Promise.all(entries.map((entry) => readTransition(reader, entry, declared))),
   };
   machine.implementation = file.implementation && (await readImplementation(reader, file.implementation, machine));
+  // C would take a misspelt one for a function defined elsewhere.
+  const emitted = outputs.map(({ name }) => name);
+  for (const { text, path } of reader.snippets.filter(({ path }) => path[2] === 'do')) {
+    for (const [, name] of text.matchAll(/\bemit_(\w+)\s*\(/g)) reader.lookUp(path, 'output', name, emitted);
+  }
   reader.throwIfRefused();
 
   const { length } = rivalsOf(machine);

@@ -9,6 +9,9 @@ import type { Input, Machine } from './machine.js';
 /** An input's name under `input`, beside its parameters. */
 export type Event = { [name: string]: Json };
 
+/** Where one event keeps a parameter. */
+type Place = Field & { at: number; size: number };
+
 /** The fields of an event: its input, the transition that it should fire plus one (or 0 for any), then the slots. */
 const fieldOf = { input: 0, wanted: 1, firstSlot: 2 };
 
@@ -70,15 +73,18 @@ export class Sequences {
     return record;
   }
 
-  /** Where one event keeps a parameter. */
-  slotAt(event: number, slot: number): Field & { at: number; size: number } {
-    const field = this.shape.each.fields[fieldOf.firstSlot + slot];
-    return { ...field, at: this.at(event, fieldOf.firstSlot + slot), size: layoutOf(field.shape).size };
+  /** Every parameter of a sequence's events that `wanted` accepts. */
+  parametersOf(record: Uint8Array, wanted = (_event: number, _name: string) => true): Place[] {
+    return Array.from({ length: this.lengthOf(record) }, (_, event) =>
+      this.inputAt(record, event)
+        .parameters.filter(({ name }) => wanted(event, name))
+        .map(({ slot }) => ({ ...this.slotAt(event, slot), name: `${event} ${slot}` })),
+    ).flat();
   }
 
   toEvents(record: Uint8Array): Event[] {
     return (toJson(this.shape, record) as Event[]).map((values, event) => {
-      const { name, parameters } = this.machine.inputs[viewOf(record).getUint16(this.at(event), true)];
+      const { name, parameters } = this.inputAt(record, event);
       const named = parameters.map((parameter) => [parameter.name, values[this.slotAt(0, parameter.slot).name]]);
       return { input: name, ...Object.fromEntries(named) };
     });
@@ -125,6 +131,15 @@ export class Sequences {
     for (const [event, input] of inputs.entries()) viewOf(record).setUint16(this.at(event), input, true);
     this.blank.repair(record, 0);
     return record;
+  }
+
+  private slotAt(event: number, slot: number): Place {
+    const field = this.shape.each.fields[fieldOf.firstSlot + slot];
+    return { ...field, at: this.at(event, fieldOf.firstSlot + slot), size: layoutOf(field.shape).size };
+  }
+
+  private inputAt(record: Uint8Array, event: number): Input {
+    return this.machine.inputs[viewOf(record).getUint16(this.at(event), true)];
   }
 
   private lengthOf(record: Uint8Array): number {

@@ -92,7 +92,7 @@ export async function modelUnit(machine: Machine, probes: Probes, events: number
     ...slots.map(({ slot }) => `longpole_to[${slot}] = &longpole_now->${slotName(slot)};`),
     '}',
     `void ${signature}(${fields.join(', ')}) {}`,
-    `#line 1 "${signature}"`,
+    '#line 1 __BASE_FILE__',
     ...choicesTable(machine),
     player(probes, implementation !== undefined),
   ].join('\n');

@@ -10,6 +10,7 @@ extern __attribute__((__visibility__("hidden"))) double longpole_probes[], longp
 extern __attribute__((__visibility__("hidden"))) const __UINT64_TYPE__ longpole_counts[], longpole_counts_end[];
 /* The runner clears the probes at the first call, and a timed build has none, so they are written last. */
 static double longpole_readings[${probes.count}];
+static const struct longpole_host *longpole_runner;
 
 static __inline__ void longpole_raise(int probe, double value) {
   if (value > longpole_readings[probe]) longpole_readings[probe] = value;
@@ -38,7 +39,10 @@ static int longpole_choose(int state, const struct longpole_event *event, double
 
 ${hasImplementation ? checker(probes) : ''}
 
-static void longpole_play(const struct longpole_sequence *sequence, const struct longpole_host *host) {
+static const struct longpole_sequence *longpole_sequence;
+
+static void longpole_play_events(void) {
+  const struct longpole_sequence *sequence = longpole_sequence;
   const int mode = sequence->longpole_mode;
   int state = longpole_initial, transition;
   unsigned index;
@@ -68,13 +72,22 @@ static void longpole_play(const struct longpole_sequence *sequence, const struct
     ${
       hasImplementation
         ? `if (mode & ${Mode.implementation}) {
-      const double steps = longpole_run_event(event, host, transition, deadline);
+      const double steps = longpole_run_event(event, transition, deadline);
       if (mode & ${Mode.trace}) longpole_readings[${probes.trace} + ${traceWidth} * index + 2] = steps;
       if ((longpole_readings[${probes.wrong} + transition] = longpole_difference(state, mode & ${Mode.trace})) > 0) break;
     }`
         : ''
     }
   }
+}
+
+static void longpole_play(const struct longpole_sequence *sequence, const struct longpole_host *host) {
+  int transition;
+  longpole_sequence = sequence;
+  longpole_runner = host;
+  /* On its own the model is the routine, so that the comparisons of its guards are traced. */
+  if (sequence->longpole_mode & ${Mode.implementation}) longpole_play_events();
+  else host->longpole_measure(longpole_play_events);
   for (transition = 0; transition < longpole_transition_count; transition++) {
     longpole_readings[${probes.variety}] += longpole_readings[${probes.near} + transition];
     ${hasImplementation ? `longpole_readings[${probes.strain}] += longpole_rank(1 + longpole_readings[${probes.load} + transition]) - longpole_rank(1);` : ''}
@@ -86,15 +99,14 @@ static void longpole_play(const struct longpole_sequence *sequence, const struct
 /** Delivers an event to the implementation, and compares what it did with what the model did. */
 function checker(probes: Probes): string {
   return `
-static double longpole_run_event(const struct longpole_event *event, const struct longpole_host *host, int transition,
-                                 double deadline) {
+static double longpole_run_event(const struct longpole_event *event, int transition, double deadline) {
   const void *slots[longpole_slot_count + 1];
   const __UINT64_TYPE__ *count;
   __UINT64_TYPE__ steps = 1;
   longpole_find_slots(event, slots);
   longpole_stage(event->longpole_input, slots);
   longpole_emitted.longpole_count = 0;
-  host->longpole_measure(longpole_deliver);
+  longpole_runner->longpole_measure(longpole_deliver);
   for (count = longpole_counts; (__UINTPTR_TYPE__)count < (__UINTPTR_TYPE__)longpole_counts_end; count++) steps += *count;
   longpole_observe();
   if (deadline > 0) {

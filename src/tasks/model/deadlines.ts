@@ -17,7 +17,7 @@ const seconds = { sorting: 0.3, confirming: 0.4 };
 const repeats = 2;
 /** Timed side by side, at most. Fewer get more samples each, which lets interrupts be filtered out. */
 const together = { sorting: 64, confirming: 4 };
-/** The transitions nearest to their deadlines get a search on measured time. */
+/** Of the transitions that are not late already, the nearest to their deadlines get a search on measured time. */
 const mostClimbs = 3;
 
 async function measure(
@@ -85,17 +85,20 @@ export async function judgeDeadlines(session: Session, climbing: boolean): Promi
   context.onProgress({ kind: 'measuring' });
   let nearest = nearestOf(await sort(session, trials));
 
-  const climbers = climbing ? nearest.slice(0, mostClimbs) : [];
+  const judgeAll = () => Promise.all(nearest.map((timed) => judge(session, timed)));
+  const early = await judgeAll();
+  const inTime = nearest.filter((_, index) => early[index].spread.low <= early[index].declared);
+  const climbers = climbing ? inTime.slice(0, mostClimbs) : [];
   const slower: Trial[] = [];
   for (const [position, { trial }] of climbers.entries()) {
     const found = await slowerThan(session, trial, 1, 1 / (climbers.length - position));
     if (found) slower.push(trial, found);
   }
+  session.hurryIfInterrupted();
   context.onProgress({ kind: 'measuring' });
   const again = await sort(session, slower);
   nearest = nearestOf([...again, ...nearest.filter(({ trial }) => !again.some((timed) => timed.trial === trial))]);
 
-  const judgeAll = () => Promise.all(nearest.map((timed) => judge(session, timed)));
   const first = await judgeAll();
   await confirm(
     session,

@@ -8,7 +8,6 @@ import { fromJson } from '../../space/json.js';
 import { LongpoleError } from '../../support/errors.js';
 import type { TaskContext } from '../context.js';
 import { faultFindings, faultNotes } from '../findings.js';
-import { readCases } from '../input-files.js';
 import { parsers } from '../option-values.js';
 import type { Routine } from '../options.js';
 import { type Request, runRoutines } from '../run.js';
@@ -16,6 +15,7 @@ import { identityOf } from '../workbench.js';
 import { conformanceFindings, uncheckedNotes } from './conformance.js';
 import { deadlineFindings, judgeDeadlines } from './deadlines.js';
 import { plannedPaths } from './paths.js';
+import { passedOverNotes, savedSequences } from './saved.js';
 import { type Session, withSession } from './session.js';
 import { strain } from './stress.js';
 import { hasFired, overlapFindings, statesOf, survey, transitionDepths, unreachableFindings } from './survey.js';
@@ -35,17 +35,6 @@ const marks = {
   alone: { survey: 0.6, paths: 1, strain: 1 },
   implemented: { survey: 0.2, paths: 0.3, strain: 0.85 },
 };
-
-async function savedSequences({ bench, sequences }: Session, cases: string[]): Promise<Uint8Array[]> {
-  const saved = cases.length > 0 ? await readCases({ ...bench.routine, cases }) : [];
-  return saved.map(({ origin, input }) => {
-    try {
-      return sequences.fromEvents(input);
-    } catch (error) {
-      throw error instanceof LongpoleError ? new LongpoleError(error.code, `${origin}: ${error.message}`) : error;
-    }
-  });
-}
 
 async function transitionsOf(
   session: Session,
@@ -80,7 +69,8 @@ async function faultsOf({ bench, sequences }: Session): Promise<Finding[]> {
 async function explore(session: Session, ranks: Ranks[], length: number): Promise<ModelResult['paths']> {
   const { implementation } = session.machine;
   const mark = implementation ? marks.implemented : marks.alone;
-  await session.play(await savedSequences(session, session.bench.routine.starts));
+  const starts = await savedSequences(session, session.bench.routine.starts);
+  await session.play(starts.map(({ record }) => record));
   await survey(session, mark.survey);
   const paths = await plannedPaths(session, ranks, length, mark.paths);
   if (!implementation) return paths;
@@ -94,8 +84,10 @@ async function answer(session: Session, toward: Toward, length: number): Promise
   const { routine, context, host } = bench;
   const isReplay = routine.cases.length > 0;
   const ranks = await rankTransitions(machine, toward);
-  await session.play(await savedSequences(session, routine.cases));
+  const cases = await savedSequences(session, routine.cases);
+  await session.play(cases.map(({ record }) => record));
   const paths = isReplay ? [] : await explore(session, ranks, length);
+  session.hurryIfInterrupted();
   const deadlines = machine.implementation ? await judgeDeadlines(session, !isReplay) : new Map();
   const transitions = await transitionsOf(session, ranks, deadlines);
   const findings = [
@@ -112,7 +104,7 @@ async function answer(session: Session, toward: Toward, length: number): Promise
     );
   };
   const isIdle = transitions.every(({ status }) => status !== 'reached');
-  const notes = [...uncheckedNotes(session), ...faultNotes(host)];
+  const notes = [...(await passedOverNotes(session, cases)), ...uncheckedNotes(session), ...faultNotes(host)];
   return {
     ...identityOf(host),
     strategy: routine.strategy.name,

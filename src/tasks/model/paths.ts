@@ -38,16 +38,15 @@ export async function drive(
   budget: Budget,
 ): Promise<Pick<PathResult, 'status' | 'fired' | 'input'>> {
   const { machine, sequences, probes } = session;
-  const openings = path.flatMap((index, event) => {
-    const { input, inputGuard, operation } = machine.transitions[index];
-    // A parameter that only outputs and deadlines read cannot change what fires. Its rivals' guards can.
-    const rivals = machine.transitions.filter((other) => other.input === input).map((other) => other.inputGuard);
-    const code = [inputGuard, operation, machine.declarations, ...rivals].map((each) => each?.text).join('\n');
-    const read = machine.inputs[input].parameters.filter(({ name }) => mentions(code, name));
-    return read.map(({ slot }) => ({ ...sequences.slotAt(event, slot), name: `${event} ${slot}` }));
+  // A parameter that only outputs and deadlines read cannot change what fires.
+  const deciding = path.map((index) => {
+    const { input, operation } = machine.transitions[index];
+    const guards = machine.transitions.filter((other) => other.input === input).map((other) => other.inputGuard);
+    return [...guards, operation, machine.declarations].map((each) => each?.text).join('\n');
   });
-  const whole = session.aimedAt(probes.progress, path.length);
-  const { space, objective, widen } = narrowed(whole, sequences.along(path), openings);
+  const template = sequences.along(path);
+  const openings = sequences.parametersOf(template, (event, name) => mentions(deciding[event], name));
+  const { space, objective, widen } = narrowed(session.aimedAt(probes.progress, path.length), template, openings);
   const { best, exact } = (await session.search({ space, objective, budget })) ?? {};
   const fired = Math.floor(Math.abs(best?.cost ?? 0));
   if (best && fired === path.length) return { status: 'driven', fired, input: sequences.toEvents(widen(best.record)) };

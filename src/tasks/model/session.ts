@@ -22,6 +22,7 @@ const usualEvents = 32;
 const mostEvents = 1024;
 const mostSequenceBytes = 32 << 10;
 const shrinking = { tries: 1500, milliseconds: 250 };
+const lastWordMilliseconds = 3000;
 
 /** What one run of a sequence read, by probe. */
 export type Readings = (probe: number) => number;
@@ -42,9 +43,11 @@ export class Session {
   private readonly keeper: RecordKeeper;
   private readonly firstProbe: number;
   private searches = 0;
+  /** Ctrl-C was pressed, and what was found is being measured. */
+  private isHurried = false;
 
   constructor(
-    readonly bench: Workbench,
+    public bench: Workbench,
     readonly machine: Machine,
     readonly probes: Probes,
   ) {
@@ -85,7 +88,8 @@ export class Session {
     options: Pick<SearchOptions, 'space' | 'objective' | 'budget' | 'starts'>,
   ): Promise<SearchOutcome | undefined> {
     const { routine, context } = this.bench;
-    if (options.budget.seconds === 0 || options.budget.evaluations === 0 || context.signal.aborted) return undefined;
+    if (options.budget.seconds === 0 || options.budget.evaluations === 0 || context.signal.aborted || this.isHurried)
+      return undefined;
     const outcome = await runSearch({
       ...options,
       strategy: routine.strategy,
@@ -116,6 +120,16 @@ export class Session {
     await this.search({ space, objective, starts, budget: { evaluations: starts.length } });
   }
 
+  /** After Ctrl-C, allows a moment for explaining and timing what was found. Nothing more is searched or shortened. */
+  hurryIfInterrupted(): void {
+    const { host, context } = this.bench;
+    if (!context.signal.aborted || this.isHurried) return;
+    const signal = AbortSignal.timeout(lastWordMilliseconds);
+    host.screen.interruptOn(signal);
+    this.bench = { ...this.bench, context: { ...context, signal } };
+    this.isHurried = true;
+  }
+
   /** What the sequence in one slot of the last batch read. */
   readingsAt(slot: number): Readings {
     const { starts, features, values } = this.bench.host.screen.slots;
@@ -139,16 +153,17 @@ export class Session {
     }).filter(({ transition }) => transition >= 0);
   }
 
-  /** The shortest sequence found that gives a probe its highest reading. */
-  async witnessOf(probe: number, mode: number): Promise<Uint8Array | undefined> {
+  /** The shortest sequence found that gives a probe its highest reading, or that `share` of it. */
+  async witnessOf(probe: number, mode: number, share = 1): Promise<Uint8Array | undefined> {
     const holder = this.holderOf(probe);
     if (!holder) return undefined;
     const record = this.sequences.inMode(holder, mode);
-    const deadline = performance.now() + shrinking.milliseconds;
+    // Only an implementation can be slow, and without the clock a seed repeats.
+    const deadline = mode === Mode.model ? Infinity : performance.now() + shrinking.milliseconds;
     const holds = async (shorter: Uint8Array): Promise<boolean> =>
-      performance.now() < deadline && (await this.read(shorter, mode))(probe) >= this.highest(probe);
+      performance.now() < deadline && (await this.read(shorter, mode))(probe) >= share * this.highest(probe);
     // Sequences that the user brought are shown as they came.
-    if (this.bench.routine.cases.length > 0) return record;
+    if (this.bench.routine.cases.length > 0 || this.isHurried) return record;
     return shrink(this.sequences.spaceIn(mode), record, holds, shrinking.tries);
   }
 }

@@ -16,6 +16,9 @@ const measures = {
   urgency: ({ deadline }: Firing) => 1 / deadline,
 };
 
+/** A shorter sequence is worth more than a last few steps that no clock could see. */
+const keptShare = 0.995;
+
 const highest = (firings: Firing[], measure: (firing: Firing) => number): Firing | undefined =>
   firings.toSorted((a, b) => measure(b) - measure(a))[0];
 
@@ -61,7 +64,7 @@ export async function trialsOf(session: Session, transition: number): Promise<Tr
   for (const name of ['load', 'steps', 'urgency'] as const) {
     if (name !== 'load' && session.machine.transitions[transition].deadline.kind === 'fixed') break;
     const own = (firings: Firing[]) => firings.filter((firing) => firing.transition === transition);
-    const record = await session.witnessOf(session.probes[name] + transition, Mode.implementation);
+    const record = await session.witnessOf(session.probes[name] + transition, Mode.implementation, keptShare);
     const trial = record && (await trialOf(session, record, (firings) => highest(own(firings), measures[name])));
     const isOutdone = ({ steps, deadline }: Trial) => trial && steps >= trial.steps && deadline <= trial.deadline;
     if (trial && !trials.some(isOutdone)) trials.push(trial);

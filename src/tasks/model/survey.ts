@@ -1,8 +1,10 @@
 /** What the model alone can do: which transitions fire, and which guards hold together. */
 import { depthsOf, endOf, rivalsOf } from '../../model/graph.js';
 import { Mode } from '../../model/probes.js';
+import { narrowed } from '../../objectives/narrowed.js';
 import type { ModelResult } from '../../result/model.js';
 import type { Finding } from '../../result/schema.js';
+import type { Budget } from '../../search/run.js';
 import { shortPath } from '../../support/files.js';
 import type { Session } from './session.js';
 
@@ -17,27 +19,38 @@ export function transitionDepths({ machine }: Session): number[] {
 export const hasFired = (session: Session, transition: number): boolean =>
   session.highest(session.probes.near + transition) === 1;
 
+/** Keeps the events of the nearest miss so far and searches their parameters, which a long sequence would dilute. */
+async function tune(session: Session, probe: number, budget: Budget): Promise<void> {
+  const nearest = await session.witnessOf(probe, Mode.model);
+  const openings = nearest ? session.sequences.parametersOf(nearest) : [];
+  if (nearest && openings.length > 0)
+    await session.search({ ...narrowed(session.aimedAt(probe, 1), nearest, openings), budget });
+}
+
+/** Divides `share` of a stage's budget among the probes that do not read 1 yet. */
+async function pursueEach(session: Session, wanted: number[], mark: number, share: number): Promise<void> {
+  const isOpen = (probe: number): boolean => session.highest(probe) < 1;
+  for (const [position, probe] of wanted.entries()) {
+    const own = share / wanted.slice(position).filter(isOpen).length;
+    if (isOpen(probe)) await tune(session, probe, session.budget(mark, own / 3, patience));
+    if (isOpen(probe)) await session.pursue(Mode.model, probe, session.budget(mark, own / 2), 1);
+    if (isOpen(probe)) await tune(session, probe, session.budget(mark, own / 3, patience));
+  }
+}
+
 /** Searches for every transition at once, then for each that is left, then for each pair of rivals. */
 export async function survey(session: Session, mark: number): Promise<void> {
   const { machine, probes } = session;
   const depths = transitionDepths(session);
   const possible = [...depths.keys()].filter((index) => depths[index] < Infinity).sort((a, b) => depths[a] - depths[b]);
-  const pursueEach = async (wanted: number[], share: number, patience?: number): Promise<void> => {
-    for (const [position, probe] of wanted.entries()) {
-      const left = wanted.slice(position).filter((each) => session.highest(each) < 1).length;
-      if (session.highest(probe) === 1) continue;
-      await session.pursue(Mode.model, probe, session.budget(mark, share / left, patience), 1);
-    }
-  };
   await session.pursue(Mode.model, probes.variety, session.budget(mark, 0.15, patience), possible.length);
-  await pursueEach(
-    possible.map((index) => probes.near + index),
-    0.7,
-  );
+  const nearness = possible.map((index) => probes.near + index);
+  // One transition may be the way to another that was tried before it.
+  for (let round = 0; round < 2; round++) await pursueEach(session, nearness, mark, 0.4);
   const rivals = rivalsOf(machine).flatMap((pair, index) =>
     pair.every((each) => depths[each] < Infinity) ? probes.overlap + index : [],
   );
-  await pursueEach(rivals, 1, patience);
+  await pursueEach(session, rivals, mark, 1);
 }
 
 export function statesOf(session: Session): ModelResult['states'] {

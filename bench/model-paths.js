@@ -1,0 +1,65 @@
+// How often a path of the transport model can be driven: paths from the ranked genetic search, against random walks.
+// Usage: npm run build && node bench/model-paths.js [seeds]
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { rankTransitions } from '../dist/model/ranks.js';
+import { Paths } from '../dist/objectives/path-ranks.js';
+import { Random } from '../dist/space/random.js';
+import { packageRoot } from '../dist/support/paths.js';
+import { drive, rankedPath } from '../dist/tasks/model/paths.js';
+import { withSession } from '../dist/tasks/model/session.js';
+import { runRoutines } from '../dist/tasks/run.js';
+
+const seeds = Number(process.argv[2] ?? 10);
+const lengths = [6, 10, 15];
+/** Every path gets the same search for its parameters. */
+const budget = { evaluations: 3000 };
+
+function randomPath(paths, random, through) {
+  const genes = new Uint8Array(paths.space.stride);
+  for (;;) {
+    paths.space.drawUniform(genes, 0, random);
+    const path = paths.decode(genes);
+    if (through === undefined || path.includes(through)) return path;
+  }
+}
+
+async function rate(session, targets, pathOf) {
+  let driven = 0;
+  for (const [index, through] of targets.entries()) {
+    const path = await pathOf(index, through);
+    if (path && (await drive(session, path, budget)).status === 'driven') driven++;
+  }
+  return `${driven}/${targets.length} (${Math.round((100 * driven) / targets.length)}%)`;
+}
+
+async function compare(session) {
+  const { machine } = session;
+  const each = Array.from({ length: seeds }, () => [...machine.transitions.keys()]).flat();
+  const rows = [];
+  for (const [demand, targets] of [
+    ['none', each.map(() => undefined)],
+    ['through each transition', each],
+  ]) {
+    for (const length of lengths) {
+      const paths = new Paths(machine, length);
+      const row = { demand, length };
+      for (const toward of ['stress', 'ease']) {
+        const ranks = await rankTransitions(machine, toward);
+        row[toward] = await rate(session, targets, (seed, through) => rankedPath(paths, ranks, seed, through));
+      }
+      const random = new Random(length);
+      rows.push({ ...row, random: await rate(session, targets, (_, through) => randomPath(paths, random, through)) });
+    }
+  }
+  console.table(rows);
+  return { name: 'transport', evaluations: session.evaluations, seconds: session.seconds, findings: [] };
+}
+
+const out = mkdtempSync(join(tmpdir(), 'longpole-bench-'));
+const sources = [join(packageRoot, 'subjects/transport/transport.yaml')];
+const task = (routine, context) => withSession(routine, context, Math.max(...lengths), compare);
+await runRoutines('model', task, { sources, fn: 'transport', seed: 1, out }).finally(() =>
+  rmSync(out, { recursive: true }),
+);

@@ -1,0 +1,37 @@
+import { Mode } from '../../model/probes.js';
+import { LongpoleError } from '../../support/errors.js';
+import { Status } from '../../target/addon.js';
+import { readCases } from '../input-files.js';
+import type { Session } from './session.js';
+
+interface SavedSequence {
+  origin: string;
+  record: Uint8Array;
+}
+
+/** The sequences in JSON files and earlier results. */
+export async function savedSequences({ bench, sequences }: Session, cases: string[]): Promise<SavedSequence[]> {
+  const saved = cases.length > 0 ? await readCases({ ...bench.routine, cases }) : [];
+  return saved.map(({ origin, input }) => {
+    try {
+      return { origin, record: sequences.fromEvents(input) };
+    } catch (error) {
+      throw error instanceof LongpoleError ? new LongpoleError(error.code, `${origin}: ${error.message}`) : error;
+    }
+  });
+}
+
+export async function passedOverNotes(session: Session, saved: SavedSequence[]): Promise<string[]> {
+  const notes: string[] = [];
+  for (const { origin, record } of saved) {
+    const readings = await session.read(record, Mode.model);
+    const fired = session.firingsOf(readings).map(({ event }) => event);
+    const idle = [...session.sequences.toEvents(record).keys()].filter((event) => !fired.includes(event));
+    const hasFaulted = session.bench.host.screen.slots.status[0] !== Status.Ok;
+    if (idle.length === 0 || hasFaulted) continue;
+    notes.push(
+      `${origin}: these events fire no transition, and were passed over: ${idle.map((i) => i + 1).join(', ')}.`,
+    );
+  }
+  return notes;
+}
