@@ -98,7 +98,7 @@ export class Workshop {
   /** Remembers the input, and says whether it was unknown. A forgotten input only costs an evaluation. */
   isNew(records: Uint8Array, base: number): boolean {
     if (!this.thrifty) return true;
-    let hash = 1;
+    let hash = 0x2545f491;
     for (let at = base; at < base + this.stride; at += 4) {
       hash = Math.imul(hash ^ readWord(records, at), 0x9e3779b1);
       hash ^= hash >>> 15;
