@@ -8,6 +8,9 @@ export interface Patch {
   bytes: Uint8Array;
 }
 
+/** Alters the record at `base`, and leaves it canonical. */
+export type Change = (records: Uint8Array, base: number) => void;
+
 export function operandValue(bytes: Uint8Array, kind: Comparison['kind'], signed: boolean): number {
   const { length } = bytes;
   if (kind === 'float') return readFloat(bytes, 0, length);

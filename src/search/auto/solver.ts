@@ -1,10 +1,8 @@
 import { copyBytes } from '../../space/bytes.js';
 import type { Comparison } from '../objective.js';
-import { adjacent, type Locator, narrowed, operandValue } from './operands.js';
+import { adjacent, type Change, type Locator, narrowed, operandValue } from './operands.js';
 import type { Repairer } from './repairer.js';
 import type { Tactic, Workshop } from './workshop.js';
-
-type Change = (records: Uint8Array, base: number) => void;
 
 const MOST_CHANGES = 192;
 const MOST_PLACES = 16;
@@ -95,21 +93,24 @@ export class Solver implements Tactic {
     const sites = bySite(await this.trace(this.subject));
     this.nextLook = context.effort + 30 * (context.effort - before);
     this.locator.lookAt(this.subject);
-    this.repairer.consider({ record: this.subject, score }, sites);
     // Sites that are new come first, and among those the later, since the last comparison is what ended the run.
     const order = [...sites.keys()]
       .reverse()
       .sort((a, b) => (this.timesTried.get(a) ?? 0) - (this.timesTried.get(b) ?? 0));
-    const changes: Change[] = [];
+    const changes = new Map<number, Change[]>();
+    let total = 0;
     for (const site of order) {
       const made = sites.get(site) ?? [];
       const sample = new Set([made[made.length - 1], made[0], random.pick(made), random.pick(made)]);
       for (const comparison of sample) this.learnConstants(comparison);
-      if (changes.length >= MOST_CHANGES) continue;
+      if (total >= MOST_CHANGES) continue;
       this.timesTried.set(site, (this.timesTried.get(site) ?? 0) + 1);
-      for (const comparison of sample) changes.push(...this.changesFor(comparison, made.length > 1 ? 4 : MOST_PLACES));
+      const aimed = [...sample].flatMap((comparison) => this.changesFor(comparison, made.length > 1 ? 4 : MOST_PLACES));
+      changes.set(site, aimed);
+      total += aimed.length;
     }
-    this.changes = changes.reverse();
+    this.changes = [...changes.values()].flat().reverse();
+    this.repairer.consider({ record: this.subject, score }, sites, changes);
   }
 
   private learnConstants({ kind, constant, left, right }: Comparison): void {
