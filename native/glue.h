@@ -16,8 +16,13 @@ struct longpole_host {
 
 /* Marks what a call passes through on its way to the routine. It stays in the cache when the routine's own code and
  * data are flushed, so that its misses are not charged to the routine; and no fault is placed in it. */
+#ifdef __AVR__
+#define LONGPOLE_CALL_CODE
+#define LONGPOLE_CALL_DATA
+#else
 #define LONGPOLE_CALL_CODE __attribute__((__section__("longpole_call_code")))
 #define LONGPOLE_CALL_DATA __attribute__((__section__("longpole_call_data")))
+#endif
 
 /* The glue exports, with C linkage and default visibility:
  *   void longpole_run(const unsigned char *record, const struct longpole_host *host);

@@ -25,8 +25,18 @@ export interface CommandSpec<Own = object> {
   run(flags: Flags & Own, args: string[]): Promise<number>;
 }
 
-export const describing = ['fn', 'inputs', 'setup', 'require', 'calls', 'cc', 'cflags', 'compile-commands'] as const;
-export const running = ['seed', 'call-timeout', 'clock', 'cpu'] as const;
+export const describing = [
+  'fn',
+  'inputs',
+  'setup',
+  'require',
+  'calls',
+  'cc',
+  'cflags',
+  'compile-commands',
+  'target',
+] as const;
+export const running = ['seed', 'call-timeout', 'rig-timeout', 'clock', 'cpu'] as const;
 export const searching = ['budget', 'evals', 'jobs', 'starts', 'dictionaries'] as const;
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -42,10 +42,20 @@ function flagsFor(subject: Subject, source: Source, { counted, architecture }: C
 }
 
 /** Compiles each source, the first with the glue behind it, to assembly. Scratch files go in `folder`. */
-export async function compile<Data>(
+export function compile<Data>(
   subject: Subject,
   folder: string,
   options: CompileOptions<Data>,
+): Promise<Compiled<Data | undefined>> {
+  return compileWith(subject, folder, (source) => flagsFor(subject, source, options), options.instrument);
+}
+
+/** The same, with the flags for any machine. */
+export async function compileWith<Data>(
+  subject: Subject,
+  folder: string,
+  flagsOf: (source: Source) => string[],
+  instrument?: Instrumenter<Data>,
 ): Promise<Compiled<Data | undefined>> {
   const { generateUnits } = await import('./glue/units.js');
   const units = await generateUnits(subject);
@@ -53,7 +63,7 @@ export async function compile<Data>(
     const { source } = units[index];
     const [input, output] = [join(folder, `unit${index}`), join(folder, `unit${index}.out`)];
     await writeFile(input, text);
-    const args = [...flagsFor(subject, source, options), stage, '-x', language, input, '-o', output];
+    const args = [...flagsOf(source), stage, '-x', language, input, '-o', output];
     await runTool(source.compiler, args, { cwd: source.cwd });
     return readFile(output, 'utf8');
   };
@@ -62,14 +72,14 @@ export async function compile<Data>(
       units.map(async ({ source }, i) => ({ text: await run(i, '-S', languageOf(source), texts[i]), cwd: source.cwd })),
     );
 
-  if (!options.instrument) {
+  if (!instrument) {
     const texts = units.map(({ text }) => text);
     return { units: await toAssembly(texts, ({ language }) => language), probeCount: 0, data: undefined };
   }
   const preprocessed = units.map(async ({ source, text }, i) => {
     return { source, language: source.language, text: await run(i, '-E', source.language, text) };
   });
-  const { texts, probeCount, data } = await options.instrument.apply(await Promise.all(preprocessed));
+  const { texts, probeCount, data } = await instrument.apply(await Promise.all(preprocessed));
   const languageOf = ({ language }: Source): string => (language === 'c' ? 'cpp-output' : 'c++-cpp-output');
   return { units: await toAssembly(texts, languageOf), probeCount, data };
 }

@@ -4,7 +4,7 @@ import type { Location, Module } from './module.js';
 const isSystemHeader = (file: string): boolean => /^\/usr\/(?:include|lib)\//.test(file);
 
 /** The source line of an address in a module: of the functions inlined there, the innermost that is the user's. */
-export async function locate(module: Module, address: number): Promise<Location | undefined> {
+export async function locate(module: Pick<Module, 'path'>, address: number): Promise<Location | undefined> {
   const frames = (await runTool('addr2line', ['--inlines', '--exe', module.path, address.toString(16)]))
     .split('\n')
     .flatMap((frame) => {

@@ -22,13 +22,14 @@ function costTable(measured: MeasuredCase, typical: MeasuredCase | undefined, st
   const timeRows = times.map((cycles) => {
     const usual = usualTimes.find(({ state }) => state === cycles.state);
     const { nanoseconds } = cycles;
+    const varies = cycles.state !== undefined || cycles.low < cycles.high;
     const emphasis = cycles.state === measured.cycles?.state ? bold : String;
     return [
-      emphasis(cycles.state ? stateNames[cycles.state] : 'exact'),
+      emphasis(cycles.state ? stateNames[cycles.state] : cycles.exact ? 'exact' : 'on the rig'),
       emphasis(`${figure(cycles.estimate)} ${unitNames[cycles.unit]}`),
-      cycles.state ? dim(`(${span(cycles)})`) : '',
+      varies ? dim(`(${span(cycles)})`) : '',
       nanoseconds ? emphasis(time(nanoseconds.estimate)) : '',
-      nanoseconds && cycles.state ? dim(`(${timeSpan(nanoseconds)})`) : '',
+      nanoseconds && varies ? dim(`(${timeSpan(nanoseconds)})`) : '',
       usual ? figure(usual.estimate) : '',
     ];
   });

@@ -13,8 +13,10 @@ const unit = z.enum(['tsc-ticks', 'timer-ticks', 'core-cycles', 'target-cycles']
 
 const cycles = interval.extend({
   unit,
-  /** Absent on a cycle-exact target, which has only one state. */
+  /** Absent on a target. On a board, `low` and `high` are the range of its readings. */
   state: z.enum(['warm', 'untrained', 'cold']).optional(),
+  /** Counted by a simulator, and the same on every run. */
+  exact: z.boolean().optional(),
   lowestObserved: z.number(),
   highestObserved: z.number(),
   interruptsDropped: z.number(),
@@ -136,6 +138,8 @@ const routine = z.object({
   flags: z.array(z.string()).optional(),
   evaluations: z.number(),
   seconds: z.number(),
+  /** All that a simulated chip ran in those seconds, the glue and the checks included. */
+  simulatedCycles: z.number().optional(),
   /** Null when no input ran cleanly. */
   best: best.nullable().optional(),
   typical: measuredCase.optional(),

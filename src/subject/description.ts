@@ -19,6 +19,8 @@ export interface Description {
   require?: string;
   calls?: number;
   cc?: string;
+  /** The AVR that the routine is built for, in place of this machine. */
+  mcu?: string;
   cflags: string[];
   /** Absolute path of a compile_commands.json. */
   compileCommands?: string;

@@ -6,6 +6,7 @@ import { Preprocessed } from './code/preprocessed.js';
 import type { Description } from './description.js';
 import { limits } from './limits.js';
 import type { Subject } from './subject.js';
+import { withChipCompiler } from './toolchain/avr.js';
 import { resolveSources } from './toolchain/sources.js';
 
 /** Reads a routine's types and inputs from its code. When nothing has changed, this only runs the preprocessor. */
@@ -14,7 +15,7 @@ export async function readSubject(description: Description, cacheRoot: string): 
   if (calls !== undefined && calls > limits.calls) {
     throw new LongpoleError('limit', `--calls is ${calls}; the limit is ${limits.calls}.`);
   }
-  const { sources, linkFlags } = await resolveSources(description);
+  const { sources, linkFlags } = await resolveSources(withChipCompiler(description));
   const compilers = [...new Set(sources.map(({ compiler }) => compiler))];
   const [codes, versions] = await Promise.all([
     Promise.all(sources.map((source) => Preprocessed.of(source))),

@@ -29,12 +29,12 @@ function describeSignal({ number, amount }: Fault): string {
   return `The routine crashed (${name})${causes[name] ? `: ${causes[name]}` : ''}.`;
 }
 
-function describeBufferOverrun({ amount: offset, size }: Fault): string {
+export function describeBufferOverrun({ amount: offset, size }: Pick<Fault, 'amount' | 'size'>): string {
   const where = offset < 0 ? `${bytes(-offset)} before the start` : `byte ${offset.toLocaleString('en')}, past the end`;
   return `The routine touched ${where} of an argument of ${bytes(size)}.`;
 }
 
-function describeUndefined(symbol: string): string {
+export function describeUndefined(symbol: string): string {
   const name = symbol.replace(/\(.*/, '');
   return (
     `The routine used ${symbol}, which none of the sources defines. Add the source or a stub that defines it, ` +

@@ -52,7 +52,7 @@ export function climb(
   });
 }
 
-function explorationOf(outcome: SearchOutcome, start = outset): Exploration {
+export function explorationOf(outcome: SearchOutcome, start = outset): Exploration {
   const { best, elites, history, exact } = outcome;
   const end = after(start, outcome);
   const first = best ? [{ record: best.record, foundAfter: after(start, best.foundAfter) }] : [];

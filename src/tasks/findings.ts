@@ -3,6 +3,7 @@ import type { Location } from '../harness/module.js';
 import type { Finding } from '../result/schema.js';
 import { toJson } from '../space/json.js';
 import { shrink } from '../space/shrink.js';
+import type { Subject } from '../subject/subject.js';
 import { shortPath } from '../support/files.js';
 import { FaultKind } from '../target/addon.js';
 import { type LoggedFault, locationOf } from '../target/fault-log.js';
@@ -16,10 +17,10 @@ const shrinkSeconds = 1;
 const allShrinkSeconds = 5;
 
 /** Code given as an option is named by that option, and generated code by nothing. */
-function shownLocation(location: Location | undefined, { subject, options }: Host): Location {
+export function shownLocation(location: Location | undefined, subject: Subject, cacheRoot: string): Location {
   const name = basename(location?.file ?? '');
   if (location && name.startsWith('--')) return { file: name, line: location.line };
-  const { file, line } = !location || location.file.startsWith(options.cacheRoot) ? subject.location : location;
+  const { file, line } = !location || location.file.startsWith(cacheRoot) ? subject.location : location;
   return { file: shortPath(file), line };
 }
 
@@ -41,7 +42,11 @@ export async function faultFindings(bench: Workbench, shrinking: boolean): Promi
   const findings = new Map<string, Finding & { occurrences: number }>();
   for (const entry of host.screen.triage.log.entries) {
     const { fault, module, occurrences } = entry;
-    const location = shownLocation(await locationOf(entry, host.subject.sources[0].cwd), host);
+    const location = shownLocation(
+      await locationOf(entry, host.subject.sources[0].cwd),
+      host.subject,
+      context.cacheRoot,
+    );
     const { kind, message } = await describeFault(fault, module, host.options.callTimeout);
     // One line compiles to many instructions, and may be seen by several checks.
     const detail =

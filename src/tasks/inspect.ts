@@ -10,11 +10,12 @@ import type { Routine } from './options.js';
 export async function inspectRoutine({ description }: Routine, context: TaskContext): Promise<RoutineResult> {
   context.onProgress({ kind: 'building' });
   const subject = await readSubject(description, context.cacheRoot);
-  const { name, cwd, sources, fn, setup, require, calls, cc, cflags, compileCommands } = description;
+  const { name, cwd, sources, fn, setup, require, calls, cc, mcu, cflags, compileCommands } = description;
   const inputs = describeInputs(subject);
   const entry = {
     sources: sources.map((source) => relative(cwd, source)),
     fn,
+    target: mcu,
     cc,
     cflags: join(cflags),
     'compile-commands': compileCommands && relative(cwd, compileCommands),

@@ -16,6 +16,13 @@ const tieBreakSeconds = 4;
 /** What do these inputs cost? */
 export async function measureRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
   const saved = await readCases(routine);
+  if (routine.target) {
+    const [{ withTarget }, { measureOn }] = await Promise.all([
+      import('./target/open.js'),
+      import('./target/answers.js'),
+    ]);
+    return withTarget(routine, context, (bench) => measureOn(bench, saved));
+  }
   return withWorkbench(routine, context, async (bench) => {
     const { host, space } = bench;
     const records = saved.map((input) => recordOf(space.shape, input));

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { InputDescription } from '../subject/description.js';
 import { readDuration } from '../support/duration.js';
 import type { Kind } from './options-table.js';
+import { readTarget, targetNames } from './target/choice.js';
 
 export interface StrategyChoice {
   name: string;
@@ -152,6 +153,7 @@ export const parsers = {
     const percent = text.endsWith('%') || text === '0' ? readAmount(text.replace(/%$/, '')) : undefined;
     return percent && percent / 100;
   }),
+  target: spelt(targetNames, readTarget),
   strategy,
   strategies,
   weights,

@@ -17,6 +17,7 @@ export type Kind =
   | 'loops'
   | 'depths'
   | 'switch'
+  | 'target'
   | 'choice';
 
 export interface OptionSpec {
@@ -49,6 +50,12 @@ export const optionTable = {
   cc: { kind: 'text', value: 'COMPILER', help: 'the compiler, such as gcc or clang' },
   cflags: { kind: 'words', value: 'FLAGS', help: 'compiler flags, placed after -O2' },
   'compile-commands': { kind: 'path', value: 'FILE', help: "take each source's flags from a compile_commands.json" },
+  target: {
+    kind: 'target',
+    value: 'TARGET',
+    default: 'host',
+    help: 'where the routine runs: host, a simulated atmega328p or atmega128, or a board through command:PROGRAM',
+  },
   goal: {
     kind: 'choice',
     value: 'GOAL',
@@ -87,6 +94,7 @@ export const optionTable = {
   seed: { kind: 'index', value: 'N', help: 'the random seed; drawn and printed when not given' },
   jobs: { kind: 'count', value: 'N', default: '1', help: 'search on N cores' },
   'call-timeout': { kind: 'duration', value: 'TIME', default: '1s', help: 'a call that takes longer is a hang' },
+  'rig-timeout': { kind: 'duration', value: 'TIME', default: '30s', help: "how long to wait for a board's answer" },
   clock: {
     kind: 'choice',
     value: 'CLOCK',

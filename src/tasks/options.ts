@@ -3,12 +3,16 @@ import type { Description } from '../subject/description.js';
 import { didYouMean } from '../support/suggest.js';
 import { parsers, type StrategyChoice } from './option-values.js';
 import { type OptionSpec, optionTable } from './options-table.js';
+import type { Target } from './target/choice.js';
 
 type BoundsKey = 'max-cycles' | 'max-time' | 'max-stack' | 'facts' | 'loops' | 'recursion';
 
 /** A routine with every setting resolved. Times are in seconds and paths are absolute. */
 export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators' | 'white-box' | BoundsKey> {
   description: Description;
+  /** Absent on the host. */
+  target?: Target;
+  'rig-timeout': number;
   goal: 'worst' | 'best';
   metric: 'time' | 'steps' | 'stack' | 'heap';
   strategy: StrategyChoice;

@@ -9,6 +9,7 @@ import { problemOf } from '../support/problems.js';
 import { didYouMean } from '../support/suggest.js';
 import { type Options, optionsSchema, type Routine } from './options.js';
 import { defaultOf, flagOf, type OptionKey, type OptionSpec, optionKeys, optionTable } from './options-table.js';
+import { anchoredTarget } from './target/choice.js';
 
 /** Options by their keys in longpole.yaml. With `sources` they describe one routine; without, they override the file. */
 export type ProjectRequest = z.input<typeof optionsSchema> & {
@@ -46,6 +47,7 @@ const specs: Record<OptionKey, OptionSpec> = optionTable;
 function anchored(options: Options, folder: string): Options {
   const anchor = (key: OptionKey, value: unknown): unknown => {
     if (specs[key].kind === 'paths') return (value as string[]).map((path) => resolve(folder, path));
+    if (key === 'target' && options.target) return anchoredTarget(options.target, folder);
     const isPath = specs[key].kind === 'path' || (key === 'cc' && /^\S*\//.test(value as string));
     return isPath ? resolve(folder, value as string) : value;
   };
@@ -112,10 +114,13 @@ function routineMaker(command: string): RoutineMaker {
     const { cases = [], starts = [], dictionaries = [] } = given;
     // Either limit, given alone, lifts the other's default.
     const { budget, evals } = (given.budget ?? given.evals) ? given : defaults;
-    const description = { name, cwd, sources, fn, inputs, cflags, setup, require, calls, cc, compileCommands };
+    const target = rest.target?.kind === 'host' ? undefined : rest.target;
+    const mcu = target?.kind === 'chip' ? target.chip : undefined;
+    const description = { name, cwd, sources, fn, inputs, cflags, setup, require, calls, cc, mcu, compileCommands };
     return {
       ...settings,
       description,
+      target,
       budget,
       evals,
       callTimeout,

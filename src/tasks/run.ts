@@ -2,8 +2,8 @@ import { randomInt } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { cpus } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import type { Result, RoutineResult } from '../result/schema.js';
-import { describeError } from '../support/errors.js';
+import type { Environment, Result, RoutineResult } from '../result/schema.js';
+import { describeError, LongpoleError } from '../support/errors.js';
 import { fileError } from '../support/files.js';
 import { codeStamp, version } from '../support/paths.js';
 import { pruneCache } from '../support/prune.js';
@@ -29,6 +29,13 @@ export interface RunControls {
 
 export type Request = ProjectRequest & RunControls;
 export type DoctorRequest = Pick<Request, 'clock' | 'cpu' | 'seed' | 'cwd' | 'out' | 'signal' | 'onProgress'>;
+
+const commandsWithTargets = ['search', 'measure', 'bounds', 'inspect'];
+
+/** A target's clock rate is stated, and the host's is measured anew for each routine. */
+function clockOf({ clock }: Environment): string {
+  return clock?.unit === 'target-cycles' ? `${clock.name} ${clock.ticksPerSecond}` : String(clock?.unit);
+}
 
 async function prepareCache(out: string): Promise<string> {
   const cacheRoot = join(out, 'cache');
@@ -88,7 +95,7 @@ export async function runRoutines(command: string, task: Task, request: Request)
   const { seed, routines, shard } = await resolveProject(command, projectOf(request));
   const [result, shared] = await begin(command, seed, request);
   if (shard) result.shards = { count: shard.count, present: [shard.index], pending: routines.length };
-  if (command !== 'inspect') await prepareNative(shared);
+  if (command !== 'inspect' && routines.some(({ target }) => target?.kind !== 'chip')) await prepareNative(shared);
   for (const [index, routine] of routines.entries()) {
     const { name } = routine.description;
     const environment = { ...result.environment };
@@ -101,6 +108,9 @@ export async function runRoutines(command: string, task: Task, request: Request)
     let entry: RoutineResult = { name, evaluations: 0, seconds: 0, findings: [] };
     try {
       shared.signal.throwIfAborted();
+      if (routine.target && !commandsWithTargets.includes(command)) {
+        throw new LongpoleError('usage', `${command} runs routines on the host only. Add --target host.`);
+      }
       entry = await task(routine, context);
     } catch (error) {
       // Ctrl-C reaches the compiler too, and its death is then no fault of the code.
@@ -112,7 +122,7 @@ export async function runRoutines(command: string, task: Task, request: Request)
     const first = result.environment;
     const { compiler, flags } = entry;
     if (!first.clock) result.environment = { ...environment, ...(compiler && { compiler, flags }) };
-    else if (environment.clock?.unit !== first.clock.unit || environment.pinnedTo !== first.pinnedTo) {
+    else if (clockOf(environment) !== clockOf(first) || environment.pinnedTo !== first.pinnedTo) {
       entry.environment = { ...environment, compiler, flags };
     }
     if (context.seed !== shared.seed) entry.seed = context.seed;

@@ -17,6 +17,13 @@ export async function readGuidance({ routine, space }: Pick<Workbench, 'routine'
 export async function searchRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
   // A mistake in the strategy should not cost a build.
   prepareStrategy(routine.strategy);
+  if (routine.target) {
+    const [{ withTarget }, { searchOn }] = await Promise.all([
+      import('./target/open.js'),
+      import('./target/answers.js'),
+    ]);
+    return withTarget(routine, context, async (bench) => searchOn(bench, await readGuidance(bench)));
+  }
   const headStart =
     routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
   return withWorkbench(routine, context, async (bench) => {

@@ -7,10 +7,12 @@ import { LongpoleError } from '../../support/errors.js';
 import type { TaskContext } from '../context.js';
 import type { Routine } from '../options.js';
 import { readGuidance } from '../search.js';
-import { identityOf, type Workbench, withWorkbench } from '../workbench.js';
+import { attackLimitsOnTarget } from '../target/limits.js';
+import { identityOf, withWorkbench } from '../workbench.js';
 import { attackLimits, limitsOf, untried } from './costs.js';
 import { attackFacts } from './flow.js';
 import { type Part, withShare } from './part.js';
+import { withProbes } from './probed.js';
 
 /** With no flow fact to attack, loops are only listed, and get this much of what each limit gets. */
 const listingWeight = 0.1;
@@ -34,6 +36,7 @@ function withoutRepeats(findings: Finding[]): Finding[] {
 function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
   const bounds = parts.flatMap((part) => part.bounds);
   const notes = [...new Set(parts.flatMap((part) => part.notes))];
+  const error = parts.find((part) => part.error)?.error;
   const ran = parts.some((part) => part.ran);
   if (!ran)
     notes.push('No input ran cleanly, so no bound was put to the test. Check the inputs, --setup and --require.');
@@ -46,6 +49,7 @@ function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
     ...(ran && parts.every((part) => part.exact) && { exact: true }),
     ...(notes.length > 0 && { notes }),
     ...(undecided && { undecided }),
+    ...(error && { error }),
   };
 }
 
@@ -59,28 +63,25 @@ export async function boundsRoutine(routine: Routine, context: TaskContext): Pro
   const { instrument, gather } = await planFacts(subject, files, { loops, recursion });
   const groups = limitsOf(routine);
 
-  const { identity, flow, guidance, share } = await withWorkbench(
-    routine,
-    context,
-    async (bench) => {
-      const facts = await gather(bench.host.countedModule.data);
-      const weight = facts.some(({ kind }) => kind !== 'unchecked') ? 1 : listingWeight;
-      const guidance = await readGuidance(bench);
-      const own = withShare(routine, weight / (weight + groups.length));
-      const flow = await attackFacts({ ...bench, routine: own }, facts, guidance);
-      return { identity: identityOf(bench.host), flow, guidance, share: 1 / (weight + groups.length) };
-    },
-    { subject, instrument, metered: false },
-  );
+  const { flow, guidance, share } = await withProbes(routine, context, { subject, instrument }, async (bench) => {
+    const facts = await gather(bench.data);
+    const weight = facts.some(({ kind }) => kind !== 'unchecked') ? 1 : listingWeight;
+    const guidance = await readGuidance(bench);
+    const own = withShare(routine, weight / (weight + groups.length));
+    const flow = await attackFacts({ ...bench, routine: own }, facts, guidance);
+    return { flow, guidance, share: 1 / (weight + groups.length) };
+  });
   const parts: Part[] = [flow];
   const starts = [...(guidance.starts ?? []), ...flow.records];
   for (const { metric, limits } of groups) {
     const own = withShare({ ...routine, metric, goal: 'worst' }, share);
-    const attack = (bench: Workbench): Promise<Part> => attackLimits(bench, limits, { ...guidance, starts });
-    parts.push(context.signal.aborted ? untried(limits) : await withWorkbench(own, context, attack, { subject }));
+    const from = { ...guidance, starts };
+    if (context.signal.aborted || parts.some(({ error }) => error)) parts.push(untried(limits));
+    else if (routine.target) parts.push(await attackLimitsOnTarget(own, context, subject, limits, from));
+    else parts.push(await withWorkbench(own, context, (bench) => attackLimits(bench, limits, from), { subject }));
   }
   return {
-    ...identity,
+    ...identityOf({ subject }),
     strategy: routine.strategy.name,
     ...answerOf(parts),
     ...(context.signal.aborted && { interrupted: true }),

@@ -3,19 +3,21 @@ import { type Claim, claimsOf } from '../../facts/judge.js';
 import { withSuggestions } from '../../facts/suggest.js';
 import type { Survey } from '../../facts/survey.js';
 import type { Location } from '../../harness/module.js';
-import { stepsObjective } from '../../objectives/steps.js';
 import type { Bound, Finding } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { shortPath } from '../../support/files.js';
 import type { Guidance } from '../explore.js';
-import { faultFindings, faultNotes } from '../findings.js';
-import type { Workbench } from '../workbench.js';
 import { type AttackOutcome, attack } from './attack.js';
 import type { Part } from './part.js';
+import type { ProbedBench } from './probed.js';
 
 const shown = ({ file, line }: Location): Location => ({ file: shortPath(file), line });
 
-function judged({ space }: Workbench, claim: Claim, outcome: AttackOutcome): { bound: Bound; findings: Finding[] }[] {
+function judged(
+  { space }: ProbedBench<Survey>,
+  claim: Claim,
+  outcome: AttackOutcome,
+): { bound: Bound; findings: Finding[] }[] {
   const verdict = claim.judge(outcome.readings);
   if (!verdict) return [];
   const inputFor = (probe?: number): Bound['input'] => {
@@ -34,18 +36,17 @@ function judged({ space }: Workbench, claim: Claim, outcome: AttackOutcome): { b
 
 /** Attacks every flow fact on a build that has the probes they need. `records` are the inputs that went furthest. */
 export async function attackFacts(
-  bench: Workbench<Survey>,
+  bench: ProbedBench<Survey>,
   facts: Fact[],
   guidance: Guidance,
 ): Promise<Part & { records: Uint8Array[] }> {
-  const { host, routine, context, space } = bench;
-  const { data: survey, blocks } = host.countedModule;
+  const { routine, context, space, objective, firstProbe, data: survey } = bench;
   const claims = claimsOf(survey, facts);
   const outcome = await attack({
     ...guidance,
     space,
-    objective: stepsObjective(host, 'worst'),
-    firstProbe: blocks.length,
+    objective,
+    firstProbe,
     aims: claims.flatMap(({ aims }) => aims),
     strategy: routine.strategy,
     budget: { seconds: routine.budget, evaluations: routine.evals },
@@ -55,15 +56,14 @@ export async function attackFacts(
   });
   const verdicts = claims.flatMap((claim) => judged(bench, claim, outcome));
   const gaps = survey.gaps.map(({ location, reason }) => `${shown(location).file}:${location.line}: ${reason}.`);
-  const { doubtful, undercounted } = host.screen.triage;
   return {
     bounds: withSuggestions(verdicts.map(({ bound }) => bound)),
-    findings: [...verdicts.flatMap(({ findings }) => findings), ...(await faultFindings(bench, true))],
-    notes: [...gaps, ...faultNotes(host)],
+    findings: [...verdicts.flatMap(({ findings }) => findings), ...(await bench.findings())],
+    notes: [...gaps, ...bench.notes()],
     evaluations: outcome.evaluations,
     seconds: outcome.seconds,
     ran: outcome.cleanRuns > 0,
-    exact: outcome.exact && doubtful + undercounted === 0,
+    exact: outcome.exact && bench.isSure(),
     records: outcome.records,
   };
 }

@@ -10,6 +10,8 @@ export interface Part extends Moment {
   /** Some input ran without a fault. */
   ran: boolean;
   exact?: RoutineResult['exact'];
+  /** A rig failed, after what the part holds was found. */
+  error?: RoutineResult['error'];
 }
 
 /** The routine with a share of its budget. */

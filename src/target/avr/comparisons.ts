@@ -1,0 +1,83 @@
+import type { Comparison } from '../../search/objective.js';
+import { immediateOperands, registerOperands } from './errata.js';
+import type { Machine } from './machine.js';
+import { Step } from './program.js';
+
+const mostComparisons = 20_000;
+const mostBytes = 32;
+const libraryComparers = ['memcmp', 'strcmp', 'strncmp'] as const;
+
+/**
+ * Rebuilds the comparisons of the source from the instructions that run. The chip compares a byte at a time, with CP,
+ * CPI or a subtraction, then CPC or SBC for each further byte, and then branches.
+ */
+export class ComparisonTracer {
+  readonly comparisons: Comparison[] = [];
+  private values: number[] = [];
+  private others: number[] = [];
+  private constant = false;
+  private readonly floatComparer: number;
+  private readonly comparers: number[];
+
+  constructor(private readonly machine: Machine) {
+    this.floatComparer = machine.program.at('__cmpsf2');
+    this.comparers = libraryComparers.map((name) => machine.program.at(name));
+  }
+
+  readonly watch = (pc: number): void => {
+    const { core, program, isInCall } = this.machine;
+    if (!isInCall || this.comparisons.length >= mostComparisons) return;
+    if (pc === this.floatComparer) this.addCall('float', core.data.slice(18, 22), core.data.slice(22, 26));
+    else if (this.comparers.includes(pc)) this.addBytes(libraryComparers[this.comparers.indexOf(pc)]);
+
+    const opcode = program.words[pc];
+    const group = opcode >> 10;
+    // CPSE, CP and SUB; then CPI and SUBI; then SBIW.
+    if (group >= 4 && group <= 6) this.begin(registerOperands(core.data, opcode), false);
+    else if (opcode >> 12 === 3 || opcode >> 12 === 5) this.begin(immediateOperands(core.data, opcode), true);
+    else if (opcode >> 8 === 0x97) {
+      const low = 24 + ((opcode >> 3) & 6);
+      this.begin([core.data[low], (opcode & 15) | ((opcode >> 2) & 48)], true);
+      this.extend([core.data[low + 1], 0]);
+    } else if (program.steps[pc] === Step.Borrow && this.values.length > 0) {
+      this.extend((opcode & 0x4000 ? immediateOperands : registerOperands)(core.data, opcode));
+    }
+    if (program.steps[pc] === Step.Branch) this.end(pc);
+  };
+
+  private begin([value, other]: [number, number], constant: boolean): void {
+    this.values = [value];
+    this.others = [other];
+    this.constant = constant;
+  }
+
+  private extend([value, other]: [number, number]): void {
+    this.values.push(value);
+    this.others.push(other);
+  }
+
+  private end(site: number): void {
+    const { values, others, constant } = this;
+    this.values = [];
+    if (values.length === 0 || values.length > 8) return;
+    const size = 2 ** Math.ceil(Math.log2(values.length));
+    const [left, right] = [others, values].map((bytes) => Uint8Array.from({ length: size }, (_, i) => bytes[i] ?? 0));
+    this.comparisons.push({ site, kind: 'int', constant, left, right });
+  }
+
+  private addBytes(name: (typeof libraryComparers)[number]): void {
+    const { core } = this.machine;
+    const length = Math.min(mostBytes, name === 'strcmp' ? mostBytes : core.word(20));
+    const [left, right] = [core.word(24), core.word(22)].map((start) => {
+      const bytes = core.data.slice(start, start + length);
+      return name === 'memcmp' ? bytes : bytes.subarray(0, bytes.indexOf(0) + 1 || length);
+    });
+    this.addCall('bytes', left, right);
+  }
+
+  /** A library function's comparison belongs to the place that called it. */
+  private addCall(kind: Comparison['kind'], left: Uint8Array, right: Uint8Array): void {
+    const { core } = this.machine;
+    this.comparisons.push({ site: 0x10000 + core.word(core.SP + 1), kind, constant: false, left, right });
+  }
+}

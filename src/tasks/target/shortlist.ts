@@ -1,0 +1,57 @@
+import type { Objective } from '../../search/objective.js';
+
+export interface Profile {
+  record: Uint8Array;
+  /** On the host; lower is better. */
+  cost: number;
+  /** How often each block ran. */
+  counts: Map<number, number>;
+}
+
+/** The least promising input counts this much, beside 1 for the most. */
+const leastPromise = 0.2;
+
+/** Runs each record, and leaves out repeats and those that fault or break the precondition. */
+export async function profilesOf(
+  objective: Objective,
+  records: Uint8Array[],
+  expired: () => boolean,
+): Promise<Profile[]> {
+  const profiles: Profile[] = [];
+  for (const record of records) {
+    if (profiles.some((known) => Buffer.compare(known.record, record) === 0)) continue;
+    const batch = { records: record, count: 1, costs: new Float64Array(1), distances: new Float64Array(1) };
+    const { completed, feedback } = await objective.evaluate(batch, { executions: Infinity, expired });
+    if (completed === 0 || batch.costs[0] === Infinity || !feedback) continue;
+    const features = feedback.features.subarray(feedback.starts[0], feedback.starts[1]);
+    const counts = new Map(Array.from(features, (feature, i) => [feature, feedback.values[feedback.starts[0] + i]]));
+    profiles.push({ record, cost: batch.costs[0], counts });
+  }
+  return profiles;
+}
+
+/** The Canberra distance, to which a rare block adds as much as a hot one: on a board it may be the dear one. */
+function distance(a: Profile, b: Profile): number {
+  let sum = 0;
+  for (const [feature, count] of a.counts) {
+    const other = b.counts.get(feature) ?? 0;
+    sum += Math.abs(count - other) / (count + other);
+  }
+  for (const feature of b.counts.keys()) if (!a.counts.has(feature)) sum++;
+  return sum;
+}
+
+/** The host's best first. Each next one has the highest product of promise and distance from all before it. */
+export function shortlist(profiles: Profile[]): Uint8Array[] {
+  const open = profiles
+    .toSorted((a, b) => a.cost - b.cost)
+    .map((profile, rank) => ({ profile, promise: 1 - ((1 - leastPromise) * rank) / profiles.length, away: Infinity }));
+  const chosen: Uint8Array[] = [];
+  while (open.length > 0) {
+    const next = open.reduce((best, each) => (each.promise * each.away > best.promise * best.away ? each : best));
+    open.splice(open.indexOf(next), 1);
+    chosen.push(next.profile.record);
+    for (const each of open) each.away = Math.min(each.away, distance(each.profile, next.profile));
+  }
+  return chosen;
+}
