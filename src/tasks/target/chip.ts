@@ -3,6 +3,7 @@ import { type ChipName, chips } from '../../harness/avr/chips.js';
 import type { Instrumenter } from '../../harness/module.js';
 import { chipObjective } from '../../objectives/chip.js';
 import type { Finding } from '../../result/schema.js';
+import type { Objective } from '../../search/objective.js';
 import { toJson } from '../../space/json.js';
 import { Random } from '../../space/random.js';
 import { shrink } from '../../space/shrink.js';
@@ -56,12 +57,16 @@ export class ChipBench implements TargetBench {
     return performance.now() > (this.interruptedAt ?? Infinity) + lastWordMilliseconds;
   };
 
+  /** The routine's metric towards its goal. */
+  objective(): Objective {
+    return chipObjective(this.simulator, metricOf(this.routine), this.routine.goal);
+  }
+
   async explore(guidance: Guidance): Promise<Exploration> {
     const { routine, simulator } = this;
-    const metric = metricOf(routine);
     const budget = { seconds: routine.budget, evaluations: routine.evals };
-    const objective = chipObjective(simulator, metric, routine.goal);
-    const outcome = await climb(this, objective, metric === 'time' ? 'cycles' : 'bytes', { ...guidance, budget });
+    const unit = routine.metric === 'time' ? 'cycles' : 'bytes';
+    const outcome = await climb(this, this.objective(), unit, { ...guidance, budget });
     return { ...explorationOf(outcome), exact: outcome.exact && simulator.presumedHangs === 0 };
   }
 
