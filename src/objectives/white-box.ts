@@ -27,14 +27,28 @@ export function segmentWeights(sites: SegmentSite[], ticks: Map<number, number>)
   });
 }
 
-/** Steps, plus the weights of the segments that ran. The host's counted build must have `segmentCounters`. */
-export function whiteBoxObjective({ screen, countedModule }: Host, goal: Goal, weights: number[]): Objective {
+/**
+ * Steps, plus the weights of the segments that ran. The host's counted build must have `segmentCounters`. `onSteps` is
+ * told of each input that is the best so far by steps alone, which the weights may rank lower.
+ */
+export function whiteBoxObjective(
+  { screen, counted, countedModule }: Host,
+  goal: Goal,
+  weights: number[],
+  onSteps: (record: Uint8Array) => void,
+): Objective {
+  let bestSteps = Infinity;
   const sign = signOf(goal);
   const firstProbe = countedModule.blocks.length;
   const { cost: steps, starts, features, values } = screen.slots;
-  return screenedObjective(screen, ({ count, costs }) => {
+  return screenedObjective(screen, ({ records, count, costs }) => {
+    const { stride } = counted.options;
     for (let i = 0; i < count; i++) {
       if (costs[i] !== 0) continue;
+      if (sign * steps[i] < bestSteps) {
+        bestSteps = sign * steps[i];
+        onSteps(records.slice(i * stride, (i + 1) * stride));
+      }
       let sum = steps[i];
       for (let pair = starts[i]; pair < starts[i + 1]; pair++) {
         if (features[pair] >= firstProbe) sum += weights[features[pair] - firstProbe] * values[pair];

@@ -19,6 +19,8 @@ export interface Exploration extends Moment {
 
 /** Counts are a hundred times cheaper than times and have no noise, so they go first, for as long as they pay. */
 const countingShare = 0.7;
+/** After another search has done the counting, its finds only need to be counted again. */
+const recountingShare = 0.15;
 const countingPatience = 0.2;
 const mostChampions = 4;
 
@@ -78,11 +80,12 @@ async function exploreTime(
   bench: Workbench,
   { seconds, evaluations }: Budget,
   guidance: Guidance,
+  share: number,
 ): Promise<Exploration> {
   const { host, routine, context } = bench;
   const budget = {
-    seconds: seconds && seconds * countingShare,
-    evaluations: evaluations && Math.ceil(evaluations * countingShare),
+    seconds: seconds && seconds * share,
+    evaluations: evaluations && Math.ceil(evaluations * share),
     patience: countingPatience,
   };
   const counted = explorationOf(
@@ -117,11 +120,11 @@ export function exactObjective({ host, routine: { metric, goal } }: Workbench): 
 }
 
 /** Searches for the routine's goal on its metric, within its budget. Nothing that it returns has been measured afresh. */
-export async function explore(bench: Workbench, guidance: Guidance): Promise<Exploration> {
+export async function explore(bench: Workbench, guidance: Guidance, counting = countingShare): Promise<Exploration> {
   const { host, routine } = bench;
   const { metric } = routine;
   const budget = { seconds: routine.budget, evaluations: routine.evals };
-  if (metric === 'time') return exploreTime(bench, budget, guidance);
+  if (metric === 'time') return exploreTime(bench, budget, guidance, counting);
   const exploration = explorationOf(
     await climb(bench, exactObjective(bench), metric === 'steps' ? 'steps' : 'bytes', { ...guidance, budget }),
   );
@@ -143,6 +146,7 @@ export async function exploreAfter(
   const rest = await explore(
     { ...bench, routine: { ...routine, budget, evals }, context: { ...context, onProgress } },
     { ...guidance, starts: [...start.starts, ...(guidance.starts ?? [])] },
+    recountingShare,
   );
   const { best } = start;
   const candidates = rest.candidates.map(({ record, foundAfter }) =>

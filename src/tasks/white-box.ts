@@ -18,8 +18,8 @@ export interface HeadStart extends Moment {
   note: string;
 }
 
-/** Of the budget: when the segments are timed, and when the ordinary search takes over. */
-const shares = { timing: 0.1, handover: 0.7 };
+/** Of the budget: when the segments are timed, and by metric, when the ordinary search takes over. */
+const shares = { timing: 0.1, time: 0.65, steps: 0.95 };
 const timing = { runs: 200, repeats: 5, seconds: 0.2 };
 
 /** Times the segments on the inputs that ran each of them most, so that every one reached is timed. */
@@ -39,8 +39,12 @@ async function measuredTicks(
 async function searchSegments(bench: Workbench<SegmentSite[]>, guidance: Guidance): Promise<HeadStart> {
   const { host, routine, space } = bench;
   const sites = host.countedModule.data;
+  let bySteps: Uint8Array[] = [];
+  const noteSteps = (record: Uint8Array): void => {
+    bySteps = [record];
+  };
   const objectiveFor = (ticks: Map<number, number>) =>
-    whiteBoxObjective(host, routine.goal, segmentWeights(sites, ticks));
+    whiteBoxObjective(host, routine.goal, segmentWeights(sites, ticks), noteSteps);
   let spent = outset;
   const until = (share: number) => ({
     seconds: routine.budget && Math.max(1e-3, routine.budget * share - spent.seconds),
@@ -56,11 +60,11 @@ async function searchSegments(bench: Workbench<SegmentSite[]>, guidance: Guidanc
       budget: until(shares.timing),
     });
     const measured = await measuredTicks(bench, keeper.records);
-    [ticks, starts] = [measured.ticks, [...scouted.elites.map(({ record }) => record), ...keeper.records]];
+    [ticks, starts] = [measured.ticks, [...bySteps, ...scouted.elites.map(({ record }) => record), ...keeper.records]];
     spent = after(scouted, { evaluations: measured.executions, seconds: 0 });
   }
   const keeper = new RecordKeeper(objectiveFor(ticks), space.stride);
-  const options = { ...guidance, starts, budget: until(shares.handover) };
+  const options = { ...guidance, starts, budget: until(routine.metric === 'time' ? shares.time : shares.steps) };
   const outcome = await climb(bench, keeper.aimedAt(), 'weighted steps', options, spent);
   // Inputs that faulted go along too, for the ordinary search to meet and report.
   const found = [...outcome.elites, ...host.screen.triage.log.entries].map(({ record }) => record);
@@ -68,13 +72,13 @@ async function searchSegments(bench: Workbench<SegmentSite[]>, guidance: Guidanc
   return {
     ...after(spent, outcome),
     best: outcome.best && { ...outcome.best, foundAfter: after(spent, outcome.best.foundAfter) },
-    starts: [...found, ...keeper.records],
+    starts: [...bySteps, ...found, ...keeper.records],
     note: `White-box fitness led the search: ${dependent} of ${sites.length} segments depend on the input.`,
   };
 }
 
 /**
- * Spends the first part of the budget on a fitness that adds weighted segments of the source to the steps (Al Moubayed
+ * Spends most of the budget on a fitness that adds weighted segments of the source to the steps (Al Moubayed
  * and Windisch). It only proposes inputs: the ordinary search and builds then rank and measure them.
  */
 export async function whiteBoxHeadStart(
