@@ -98,6 +98,16 @@ export async function gate(versions: Both<Version>, { tree, stored, guidance, ro
   const { fresh, known } = await sortFaults(versions, broken);
   const notes = [...known.map((fault) => knownFaultNote(fault, 'is in the old version too')), ...newer.notes()];
 
+  const repaired = dearest(
+    trials.flatMap(({ old, new: own }) => (old === 'faulted' && isPriced(own) ? own.cost : [])),
+    Number,
+  );
+  if (repaired !== undefined && weighing && repaired > weighing.inputs.new.cost) {
+    notes.push(
+      `Inputs that the old version faults on are not compared. They now cost up to ${repaired} ${newer.unit}.`,
+    );
+  }
+
   const { threshold = newer.routine.threshold, timing } = weighing ?? {};
   const change: Change = {
     against: tree.label,

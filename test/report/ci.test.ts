@@ -1,0 +1,102 @@
+import fc from 'fast-check';
+import { XMLParser, XMLValidator } from 'fast-xml-parser';
+import { describe, expect, test } from 'vitest';
+import { render } from '../../src/report/formats.js';
+import { mergeResults } from '../../src/result/merge.js';
+import { shortfallOf } from '../../src/result/shards.js';
+import { resultOf, sortRoutine } from './sample.js';
+
+const awkward = 'a|b `c` <i>&amp;"]]> [x](y) @z\n```\n</details>\u001b\uffff';
+const bare = { evaluations: 0, seconds: 0, findings: [] };
+const regressed = {
+  ...sortRoutine,
+  name: awkward,
+  verdict: 'regressed',
+  ratio: { estimate: 1.04, low: 1.0309, high: 1.0501 },
+  change: {
+    against: 'v1',
+    threshold: 0.02,
+    worst: { old: 2500, new: 2600, unit: 'tsc-ticks' },
+    timing: { processes: 6, seconds: 0.2 },
+  },
+  findings: [{ kind: 'regression', message: `It grew. ${awkward}`, input: { text: awkward } }],
+};
+const result = resultOf(
+  sortRoutine,
+  regressed,
+  { ...bare, name: 'true', error: { code: 'build', message: awkward } },
+  { ...bare, name: 'noisy', undecided: true },
+);
+const parse = (xml) => new XMLParser({ ignoreAttributes: false, attributeNamePrefix: '' }).parse(xml);
+
+describe('junit', () => {
+  test('has a case for each routine, and totals that agree', async () => {
+    const { testsuite } = parse(await render(result, 'junit')).testsuites;
+    expect(testsuite).toMatchObject({ tests: '4', failures: '1', errors: '1', skipped: '1', time: '4.000' });
+    expect(testsuite.testcase).toMatchObject([
+      { name: 'sort', 'system-out': expect.stringContaining('Slowest input') },
+      { failure: { type: 'regression', message: 'It grew. a|b `c` <i>&amp;"]]> [x](y) @z' } },
+      { name: 'true', error: { type: 'build', '#text': expect.stringContaining('<i>&amp;"]]>') } },
+      { skipped: { type: 'undecided' } },
+    ]);
+  });
+
+  test('is well formed whatever the text', async () => {
+    const text = fc.string({ unit: fc.constantFrom(...'<>&"\'\0\u001b\ufffe\n]a', '\ud800', '😀') });
+    await fc.assert(
+      fc.asyncProperty(text, async (name) => {
+        const xml = await render(resultOf({ ...bare, name, error: { code: name, message: name } }), 'junit');
+        expect(XMLValidator.validate(xml)).toBe(true);
+        expect(xml.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Cs}\ufffe]/u);
+      }),
+      { seed: 1 },
+    );
+  });
+});
+
+describe('markdown', () => {
+  test("puts failures first, and users' text in code that it cannot close", async () => {
+    const page = await render(result, 'markdown');
+    const rows = page.split('\n').filter((line) => line.startsWith('| '));
+    expect(rows[2]).toBe(
+      '| ```` a\\|b `c` <i>&amp;"]]> [x](y) @z\\x0a```\\x0a</details>\\x1b\uffff ```` | ❌ regressed | ` 2,500 → 2,600 ticks ` | +4.0% (+3.0% to +5.1%) |',
+    );
+    expect(rows.slice(3).map((row) => row.split(' | ')[1])).toEqual([
+      '⛔ could not run',
+      '❔ undecided',
+      '✅ no findings',
+    ]);
+    const outside = page.replace(/^(`{3,})text\n.*?\n\1$/gms, '').replace(/^\|.*/gm, '');
+    expect(outside.match(/<\/details>/g)).toHaveLength(4);
+    expect(outside).not.toMatch(/<i>|@z/);
+  });
+
+  test("stays within GitHub's limit", async () => {
+    const failed = { ...bare, name: 'f', error: { code: 'build', message: 'x'.repeat(300_000) } };
+    const page = await render(resultOf(...new Array(5).fill(failed)), 'markdown');
+    expect(Buffer.byteLength(page)).toBeLessThan(1 << 20);
+    expect(page).toContain('The details of 2 routines do not fit here.');
+  });
+});
+
+test('github-benchmark has a point for each figure, under a name that cannot leave its cell', async () => {
+  const points = JSON.parse(await render(result, 'github-benchmark'));
+  expect(points.slice(0, 2)).toEqual([
+    { name: 'sort: worst time', unit: 'ns', value: 1200, range: '± 24' },
+    { name: 'sort: worst steps', unit: 'steps', value: 4161 },
+  ]);
+  expect(points).toHaveLength(4);
+  expect(points[2].extra).toBe('regressed +4.0% (+3.0% to +5.1%)');
+  expect(points[2].name).not.toMatch(/[`|\n]/);
+});
+
+test('shards merge in stages, and one that is missing, unfinished, repeated or foreign is noticed', async () => {
+  const shard = (index, count = 3, pending = 0) => ({ ...resultOf(), shards: { count, present: [index], pending } });
+  const two = mergeResults(shard(3), shard(1));
+  expect(shortfallOf(two)).toBe('The run is incomplete: no result for shard 2/3.');
+  expect(await render(two, 'markdown')).toContain('no result for shard 2/3');
+  expect(shortfallOf(mergeResults(two, shard(2)))).toBeUndefined();
+  expect(shortfallOf(mergeResults(two, shard(2, 3, 4)))).toMatch(/4 of its routines still to run/);
+  expect(() => mergeResults(two, shard(1))).toThrow('Shard 1/3 is given twice');
+  expect(() => mergeResults(two, shard(2, 4))).toThrow('shards of 3, and some of 4');
+});

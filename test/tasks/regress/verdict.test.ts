@@ -1,0 +1,155 @@
+import { describe, expect, test } from 'vitest';
+import { formerLines } from '../../../src/tasks/regress/lines.js';
+import { exceeds } from '../../../src/tasks/regress/weigh.js';
+import { compareSources, counting, slowPath } from './project.js';
+
+describe('exact metrics', () => {
+  test('a slow path behind a magic value is found, with its input and its line', async () => {
+    const { verdict, ratio, change, findings } = await compareSources(
+      counting(),
+      `/* moved */\n${counting(slowPath(100))}`,
+    );
+    expect(verdict).toBe('regressed');
+    expect(ratio?.low).toBe(ratio?.high);
+    expect(ratio?.estimate).toBe(change.worst.new / change.worst.old);
+    expect(findings).toMatchObject([{ kind: 'regression', location: { line: 4 }, input: { n: 255, key: 0xc0ffee42 } }]);
+    expect(change?.lines?.[0]).toMatchObject({ line: 4, old: 0, text: slowPath(100) });
+    expect(change?.lines?.filter((each) => each.new - each.old > 5)).toHaveLength(1);
+  });
+
+  test('the same change, undone, is an improvement', async () => {
+    expect(await compareSources(counting(slowPath(100)), counting())).toMatchObject({
+      verdict: 'improved',
+      findings: [],
+    });
+  });
+
+  test('a slower path that stays under the worst case passes, and is shown', async () => {
+    const { verdict, change } = await compareSources(counting(), counting(`if (n == 0) { ${slowPath(50)} return; }`));
+    expect(verdict).toBe('unchanged');
+    expect(change?.widestGap?.input).toEqual({ n: 0, key: 0xc0ffee42 });
+  });
+
+  test('the threshold decides, and 0% catches a single step', async () => {
+    const versions = [counting(), counting('if (key) sink = 1;')] as const;
+    expect((await compareSources(...versions)).verdict).toBe('unchanged');
+    expect((await compareSources(...versions, { threshold: '0%' })).verdict).toBe('regressed');
+    expect([exceeds(107, 100, 0.07), exceeds(108, 100, 0.07), exceeds(1, 0, 0.02), exceeds(0, 0, 0)]).toEqual([
+      false,
+      true,
+      true,
+      false,
+    ]);
+  });
+
+  test('stack and heap are compared in bytes, even from nothing', async () => {
+    const frame = (size) => counting(`volatile char room[${size}]; room[n] = 1;`);
+    const stack = await compareSources(frame(256), frame(1280), { metric: 'stack' });
+    expect(stack.change.worst.new - stack.change.worst.old).toBe(1024);
+    const heap = await compareSources(
+      counting(),
+      counting('void *volatile p = __builtin_malloc(64); __builtin_free(p);'),
+      { metric: 'heap' },
+    );
+    expect(heap).toMatchObject({ verdict: 'regressed', change: { worst: { old: 0, new: 64, unit: 'bytes' } } });
+  });
+
+  test('a new parameter does not stop inputs being replayed on the old version', async () => {
+    const newer = counting(slowPath(100), 'unsigned key, unsigned char n');
+    const { verdict, change, notes } = await compareSources(counting('', 'unsigned char n'), newer);
+    expect({ verdict, notes }).toEqual({ verdict: 'regressed', notes: undefined });
+    expect(change?.widestGap?.input).toMatchObject({ key: 0xc0ffee42 });
+  });
+
+  test('a wider parameter is compared worst against worst, and the result says so', async () => {
+    const { verdict, notes } = await compareSources(counting('', 'unsigned char n'), counting('', 'unsigned short n'), {
+      evals: 600,
+    });
+    expect(verdict).toBe('regressed');
+    expect(notes?.[0]).toMatch(/does not take this input/);
+  });
+});
+
+describe('faults', () => {
+  const crash = (condition) => counting(`if (${condition}) *(volatile int *)0 = 1;`);
+
+  test('a new crash fails the gate', async () => {
+    const { verdict, findings } = await compareSources(counting(), crash('key == 0xBADC0DEu'));
+    expect(verdict).toBe('regressed');
+    expect(findings).toMatchObject([{ kind: 'crash', input: { n: 0, key: 0xbadc0de } }]);
+  });
+
+  test('a new hang fails the gate', async () => {
+    const { findings } = await compareSources(counting(), counting('while (n == 7) sink++;'), {
+      'call-timeout': '100ms',
+    });
+    expect(findings).toMatchObject([{ kind: 'hang', input: { n: 7 } }]);
+  });
+
+  test('a crash that the old version has too is a note', async () => {
+    const { verdict, findings, notes } = await compareSources(crash('n == 7'), `\n${crash('n == 7')}`);
+    expect({ verdict, findings }).toEqual({ verdict: 'unchanged', findings: [] });
+    expect(notes?.[0]).toMatch(/^Not new: crash at .*f.c:/);
+  });
+
+  test('an old crash that more inputs now reach is new', async () => {
+    const { findings } = await compareSources(crash('n < 100'), crash('n < 101'));
+    expect(findings).toMatchObject([{ kind: 'crash', input: { n: 100 } }]);
+  });
+
+  test('handling what used to crash is not a regression', async () => {
+    const { verdict, notes } = await compareSources(crash('n > 100'), counting('if (n > 100) sink = 1;'));
+    expect(verdict).toBe('unchanged');
+    expect(notes?.[0]).toMatch(/old version faults on/);
+  });
+
+  test('a version that does not build is an error, and says which', async () => {
+    await expect(compareSources(counting(), 'void f(')).rejects.toThrow(/^(?!The old)/);
+    await expect(compareSources('void g(void) {}', counting())).rejects.toThrow(/^The old version .* cannot be built/);
+  });
+});
+
+describe('time', () => {
+  const timed = { metric: 'time', evals: 1500 };
+
+  test('edits that the routine cannot reach, and another folder, leave the same machine code', async () => {
+    const checked = `#include <assert.h>\n${counting('assert(n || key != 1 || sink == 0);')}`;
+    const unrelated = 'int table[99] = {1}; const char *g(int i) { return table[i]++ ? "a" : "b"; } ';
+    const result = await compareSources(checked, checked.replace('volatile', `${unrelated}volatile`), timed);
+    expect(result).toMatchObject({ verdict: 'unchanged', ratio: { low: 1, high: 1 }, change: { identical: true } });
+  });
+
+  test('a path that is twenty times slower is regressed, across two signatures', async () => {
+    const newer = counting(slowPath(20_000), 'unsigned key, unsigned char n, const int unused[40]');
+    const { verdict, ratio, change } = await compareSources(counting(), newer, {
+      ...timed,
+      evals: 6000,
+      'timing-budget': '30s',
+    });
+    expect(verdict).toBe('regressed');
+    expect(ratio?.estimate).toBeGreaterThan(5);
+    expect(change?.timing?.processes).toBeGreaterThanOrEqual(3);
+  });
+
+  test('a budget too small for the threshold is undecided, with a larger one to try', async () => {
+    const long = (rounds) => counting(`for (int k = 0; k < ${rounds}; k++) sink = sink * 3 + 1;`);
+    const result = await compareSources(long(20_000), long(20_001), {
+      ...timed,
+      evals: 60,
+      threshold: '0%',
+      'timing-budget': '1ms',
+    });
+    expect(result).toMatchObject({
+      verdict: 'undecided',
+      undecided: true,
+      findings: [],
+      change: { timing: { processes: 3 } },
+    });
+    expect(result.change?.timing?.secondsNeeded).toBeGreaterThanOrEqual(1);
+  });
+});
+
+test('lines are matched across insertions, deletions and replacements', () => {
+  expect(formerLines([...'abcde'], [...'xabYZde'])).toEqual([undefined, 1, 2, 3, undefined, 4, 5]);
+  expect(formerLines([...'abcde'], [...'ade'])).toEqual([1, 4, 5]);
+});
