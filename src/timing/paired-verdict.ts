@@ -1,7 +1,6 @@
-import { extent, sum } from 'simple-statistics';
+import { mean } from 'simple-statistics';
 import type { Interval, Verdict } from '../result/schema.js';
-import { type Estimate, estimateOf, marginOf } from '../stats/estimate.js';
-import { type Grain, withoutOutliers } from '../stats/filter.js';
+import { type Estimate, estimateOf, marginOf, pairedDifference } from '../stats/estimate.js';
 import type { Sampler } from './sampler.js';
 
 export interface Both<T> {
@@ -10,7 +9,9 @@ export interface Both<T> {
 }
 
 /** What one process saw. Ticks include the overhead of a call. */
-export interface Sitting extends Both<number[]> {
+export interface Sitting {
+  /** Each old input's ticks. */
+  old: number[];
   /** The logarithm of each new input's time over each old input's. */
   ratios: number[][];
   overhead: number;
@@ -37,28 +38,25 @@ export interface Judgement extends Both<number> {
   threshold: number;
 }
 
-/** Rounds with an interrupt on either side are dropped whole, so both sums span the same moments. */
-function logRatio(newer: number[], older: number[], grain: Grain): number {
-  const rounds = [...newer.keys()].filter((round) => newer[round] > 0 && older[round] > 0);
-  if (rounds.length === 0) return Number.NaN;
-  const logOf = (round: number): number => Math.log(newer[round] / older[round]);
-  const step = grain.step / Math.min(...rounds.map((round) => Math.min(newer[round], older[round])));
-  const [low, high] = extent(withoutOutliers(rounds.map(logOf), { ...grain, step }));
-  const kept = rounds.filter((round) => logOf(round) >= low && logOf(round) <= high);
-  return Math.log(sum(kept.map((round) => newer[round])) / sum(kept.map((round) => older[round])));
+/** One input's ticks on one version, by placement and then by round. */
+export type Placed = number[][];
+
+type Scales = Pick<Sampler, 'grain' | 'meanOf'>;
+
+export const ticksOf = (placed: Placed, sampler: Scales): number => mean(placed.map((ticks) => sampler.meanOf(ticks)));
+
+/** From the differences within rounds, which the machine's drift cannot get between. NaN if a placement has none. */
+function logRatio(newer: Placed, older: Placed, sampler: Scales): number {
+  const gaps = newer.map((ticks, placement) => pairedDifference(ticks, older[placement], sampler.grain));
+  const gap = mean(gaps.map((each) => (each.count > 0 ? each.mean : Number.NaN)));
+  return Math.sign(gap) * Math.log1p(Math.abs(gap) / Math.max(1, ticksOf(gap > 0 ? older : newer, sampler)));
 }
 
-/** `rounds` has each input's ticks in each round. Undefined when some input never finished. */
-export function sittingOf(
-  rounds: Both<number[][]>,
-  overheads: number[],
-  sampler: Pick<Sampler, 'grain' | 'meanOf'>,
-): Sitting | undefined {
-  const ratios = rounds.new.map((newer) => rounds.old.map((older) => logRatio(newer, older, sampler.grain)));
-  const [old, newer] = [rounds.old, rounds.new].map((side) => side.map((ticks) => sampler.meanOf(ticks)));
-  return ratios.flat().some(Number.isNaN)
-    ? undefined
-    : { ratios, old, new: newer, overhead: sampler.meanOf(overheads) };
+/** Undefined when some input never finished. */
+export function sittingOf(inputs: Both<Placed[]>, overheads: number[], sampler: Scales): Sitting | undefined {
+  const ratios = inputs.new.map((newer) => inputs.old.map((older) => logRatio(newer, older, sampler)));
+  if (ratios.flat().some(Number.isNaN)) return undefined;
+  return { ratios, old: inputs.old.map((placed) => ticksOf(placed, sampler)), overhead: sampler.meanOf(overheads) };
 }
 
 export function verdictOf(
@@ -82,7 +80,7 @@ export function judge(sittings: Sitting[], { threshold, leastTicks, level }: Sta
   const over = (read: (sitting: Sitting) => number): Estimate => estimateOf(sittings.map(read));
   const [first] = sittings;
   const logs = first.ratios.map((row, x) => row.map((_, y) => over(({ ratios }) => ratios[x][y])));
-  const inputs = Math.max(first.old.length, first.new.length);
+  const inputs = Math.max(first.old.length, first.ratios.length);
   const against = (side: number): number[][] =>
     logs.map((row) => row.map((log) => log.mean + (side && side * marginOf(log, level / inputs))));
   const worstOf = (matrix: number[][]): number => Math.max(...matrix.map((row) => Math.min(...row)));

@@ -1,5 +1,13 @@
-import { mean } from 'simple-statistics';
-import { type Both, effortToDecide, type Judgement, judge, type Sitting, sittingOf } from './paired-verdict.js';
+import {
+  type Both,
+  effortToDecide,
+  type Judgement,
+  judge,
+  type Placed,
+  type Sitting,
+  sittingOf,
+  ticksOf,
+} from './paired-verdict.js';
 import { nothing, type Sampler, type Specimen } from './sampler.js';
 
 /** A runner that holds both versions, each at every placement of the grid. */
@@ -29,13 +37,12 @@ export interface PairedOutcome<T> extends Omit<Judgement, 'worst' | 'settled'> {
 
 const sides = ['old', 'new'] as const;
 /** The chance that any interval of a whole project misses, at any look. */
-const level = 0.01;
-/** The verdict is looked at after this many processes, and once more when the budget ends. */
-const looks = [4, 6, 8, 12, 16, 22, 30, 40, 54, 72, 96, 128, 176];
+const level = 0.05;
 /** Even a routine too slow for the budget gets an interval. */
 const leastProcesses = 3;
-const mostProcesses = 200;
-const screeningShare = 0.03;
+/** Each process has its own luck with the predictor, so many short ones say more than a few long ones. */
+const processSeconds = 0.03;
+const screeningSeconds = 0.15;
 const finalistsEach = 2;
 /** An input within this share of the slowest may be the slowest in another process. */
 const closeShare = 0.05;
@@ -44,25 +51,27 @@ const leastSeconds = 2e-9;
 
 const now = (): number => performance.now() / 1000;
 
-/** Each input's ticks in each round, averaged over the placements, and those of an empty call. */
+/** After how many processes the verdict is looked at: ever more rarely, since each look costs a share of the level. */
+function looksUpTo(most: number): number[] {
+  const looks: number[] = [];
+  for (let look = 4; look < most; look = 2 * Math.ceil(look * 0.65)) looks.push(look);
+  return looks;
+}
+
+/** Runs every input at every placement, and an empty call, in turns. */
 async function sampleRounds(
   { sampler, modules }: Arrangement,
   inputs: Both<Specimen[]>,
   seconds: number,
   signal?: AbortSignal,
-): Promise<{ rounds: Both<number[][]>; overheads: number[] }> {
+): Promise<{ rounds: Both<Placed[]>; overheads: number[] }> {
   const specimens = sides.flatMap((side) =>
     inputs[side].flatMap((specimen) => modules[side].map((module) => ({ ...specimen, module }))),
   );
   const samples = await sampler.sampleFor([...specimens, nothing], 'untrained', seconds, 1, signal);
   // The first round of a process takes its page faults.
   const kept = samples.map((ticks) => (ticks.length > 1 ? ticks.slice(1) : ticks));
-  const [old, newer] = sides.map((side) =>
-    inputs[side].map(() => {
-      const placed = kept.splice(0, modules[side].length);
-      return placed[0].map((_, round) => mean(placed.map((ticks) => ticks[round])));
-    }),
-  );
+  const [old, newer] = sides.map((side) => inputs[side].map(() => kept.splice(0, modules[side].length)));
   return { rounds: { old, new: newer }, overheads: kept[0] };
 }
 
@@ -88,10 +97,12 @@ async function finalistsOf<T extends Contender>(
   const started = now();
   const glance = await sampleRounds(onePlacement, inputs, 0, signal);
   const isSlow = (now() - started) * modules.old.length > seconds / 10;
-  const { rounds } = isSlow ? glance : await sampleRounds(arrangement, inputs, seconds * screeningShare, signal);
+  const { rounds } = isSlow
+    ? glance
+    : await sampleRounds(arrangement, inputs, Math.min(screeningSeconds, seconds / 10), signal);
   const leaders = sides.flatMap((side) => {
     const ranked = field[side]
-      .map((contender, index) => ({ contender, ticks: sampler.meanOf(rounds[side][index]) }))
+      .map((contender, index) => ({ contender, ticks: ticksOf(rounds[side][index], sampler) }))
       .sort((a, b) => b.ticks - a.ticks);
     const close = ranked.filter(({ ticks }) => ticks >= ranked[0].ticks * (1 - closeShare));
     return close.slice(0, isSlow ? 1 : finalistsEach).map(({ contender }) => contender);
@@ -115,15 +126,21 @@ export async function timePaired<T extends Contender>(
   const field = takenBy(await finalistsOf(arrangements[0], contenders, options));
   const inputs = specimensOf(field);
   const leastTicks = leastSeconds * arrangements[0].sampler.runner.ticksPerSecond;
+  const looks = looksUpTo(seconds / processSeconds);
   const standard = { threshold, leastTicks, level: level / routines / (looks.length + 1) };
   const sittings: Sitting[] = [];
   let longest = 0;
-  for (let process = 0; process < mostProcesses && !signal?.aborted; process++) {
+  for (let process = 0; !signal?.aborted; process++) {
     const begun = now();
     if (process >= leastProcesses && begun + 2 * longest > started + seconds) break;
     const arrangement = arrangements[process % arrangements.length];
     await arrangement.sampler.runner.restart();
-    const { rounds, overheads } = await sampleRounds(arrangement, inputs, seconds / mostProcesses, signal);
+    const { rounds, overheads } = await sampleRounds(
+      arrangement,
+      inputs,
+      Math.min(processSeconds, seconds / 20),
+      signal,
+    );
     longest = Math.max(longest, now() - begun);
     const sitting = sittingOf(rounds, overheads, arrangement.sampler);
     if (!sitting || signal?.aborted) continue;

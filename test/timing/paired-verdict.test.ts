@@ -7,7 +7,6 @@ const standard = { threshold: 0.02, leastTicks: 0, level: 0.05 };
 const sitting = (old, newer, overhead = 0) => ({
   ratios: newer.map((x) => old.map((y) => Math.log(x / y))),
   old,
-  new: newer,
   overhead,
 });
 const steady = (...args) => [sitting(...args), sitting(...args)];
@@ -54,12 +53,13 @@ test('worst is compared with worst, whichever inputs they are', () => {
   expect(overtaken).toMatchObject({ verdict: 'regressed', worst: { old: 0, new: 1 }, new: expect.closeTo(1100, 6) });
 });
 
-test('a round with an interrupt, or with a missing sample, is dropped from both sides', () => {
-  const sampler = { grain: { step: 1, shortestInterrupt: 0 }, meanOf: () => 1 };
-  const old = [1000, 2000, 1000, 1000, 1000, 1000, Number.NaN];
-  const newer = [1040, 2080, 9000, 1040, 1040, 1040, 5000];
+test('placements are averaged, and a round with an interrupt or a missing sample is dropped from both sides', () => {
+  const sampler = { grain: { step: 1, shortestInterrupt: 0 }, meanOf: (ticks) => ticks[0] ?? 0 };
+  const old = [[1000, 2000, 1000, 1000, 1000, 1000, Number.NaN], [3000]];
+  const newer = [[3040, 4040, 9000, 3040, 3040, 3040, 5000], [1120]];
   expect(sittingOf({ old: [old], new: [newer] }, [], sampler)?.ratios).toEqual([[expect.closeTo(Math.log(1.04), 9)]]);
-  expect(sittingOf({ old: [[Number.NaN]], new: [[1]] }, [], sampler)).toBeUndefined();
+  expect(sittingOf({ old: [newer], new: [old] }, [], sampler)?.ratios).toEqual([[expect.closeTo(-Math.log(1.04), 9)]]);
+  expect(sittingOf({ old: [[[Number.NaN]]], new: [[[1]]] }, [], sampler)).toBeUndefined();
 });
 
 test('twice the distance to cover takes four times the samples', () => {

@@ -1,6 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { regress } from '../../../src/index.js';
 import { formerLines } from '../../../src/tasks/regress/lines.js';
 import { exceeds } from '../../../src/tasks/regress/weigh.js';
+import { workspace } from '../../support/workspace.js';
 import { compareSources, counting, slowPath } from './project.js';
 
 describe('exact metrics', () => {
@@ -133,12 +135,12 @@ describe('time', () => {
 
   test('a budget too small for the threshold is undecided, with a larger one to try', async () => {
     const long = (rounds) => counting(`for (int k = 0; k < ${rounds}; k++) sink = sink * 3 + 1;`);
-    const result = await compareSources(long(20_000), long(20_001), {
-      ...timed,
-      evals: 60,
-      threshold: '0%',
-      'timing-budget': '1ms',
-    });
+    // The whole project shares the chance of a wrong verdict, so this one shard all but cannot reach one by luck.
+    const routines = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`f${index}`, {}]));
+    const config = JSON.stringify({ defaults: { sources: 'f.c', fn: 'f', threshold: '0%' }, routines });
+    const cwd = workspace({ 'old/f.c': long(20_000), 'f.c': long(20_001), 'longpole.yaml': config });
+    const [result] = (await regress({ cwd, against: 'old', shard: '1/1000', evals: 60, 'timing-budget': '1ms' }))
+      .routines;
     expect(result).toMatchObject({
       verdict: 'undecided',
       undecided: true,
