@@ -97,12 +97,15 @@ struct Shared {
   Fault fault[kSlots];
   Comparison comparison[kComparisons];
 
-  // These three follow the structure.
+  // These four follow the structure.
   double *featureValues() { return reinterpret_cast<double *>(this + 1); }
   uint8_t *records() { return reinterpret_cast<uint8_t *>(featureValues() + featureCapacity); }
   uint32_t *features() { return reinterpret_cast<uint32_t *>(records() + size_t{stride} * recordCapacity); }
+  // 1 for each block that any call has run, whether or not it finished.
+  uint8_t *reached() { return reinterpret_cast<uint8_t *>(features() + featureCapacity); }
 
   static size_t sizeFor(size_t stride, size_t recordCapacity, size_t featureCapacity) {
-    return sizeof(Shared) + stride * recordCapacity + featureCapacity * (sizeof(double) + sizeof(uint32_t));
+    return sizeof(Shared) + stride * recordCapacity + featureCapacity * (sizeof(double) + sizeof(uint32_t)) +
+           featureCapacity / kSlots;
   }
 };

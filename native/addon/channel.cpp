@@ -149,6 +149,7 @@ private:
     view("records", shared->records(), size_t{shared->stride} * shared->recordCapacity);
     view("starts", shared->featureStart, kSlots + 1);
     view("features", shared->features(), shared->featureCapacity);
+    view("reached", shared->reached(), shared->featureCapacity / kSlots);
     view("values", shared->featureValues(), shared->featureCapacity);
   }
 };

@@ -18,6 +18,8 @@ struct Measurement {
   double cost, total;
   size_t heapBefore, heapPeak;
   bool spoilt;
+  // Set while a counted call is under way.
+  const Module *counting;
 } measured;
 
 // Where each block stands in the slot's features, so that later calls raise its value rather than repeat it.
@@ -56,7 +58,10 @@ void callRoutine(void (*function)()) {
 double countSteps(const Module &module, void (*invoke)()) {
   uint64_t *const counts = module.counts;
   memset(counts, 0, module.blockCount * sizeof *counts);
+  measured.counting = &module;
   callRoutine(invoke);
+  measured.counting = nullptr;
+  uint8_t *const reached = current.shared->reached();
   uint64_t steps = 0;
   // The support code pads the counts to a multiple of four.
   for (uint32_t group = 0; group < module.blockCount; group += 4) {
@@ -64,6 +69,7 @@ double countSteps(const Module &module, void (*invoke)()) {
     for (uint32_t block = group; block < group + 4; block++) {
       if (!counts[block]) continue;
       steps += counts[block];
+      reached[block] = 1;
       raiseFeature(block, counts[block]);
     }
   }
@@ -171,6 +177,8 @@ bool endMeasurement() {
 
 void discardMeasurement() {
   Shared &shared = *current.shared;
+  if (const Module *module = measured.counting)
+    for (uint32_t block = 0; block < module->blockCount; block++) shared.reached()[block] |= module->counts[block] != 0;
   shared.featureStart[current.slot + 1] = shared.featureStart[current.slot];
   shared.cost[current.slot] = 0;
   shared.total[current.slot] = measured.total;

@@ -32,11 +32,12 @@ const lineDirective = /^\s*\.loc\s+(\d+)\s+(\d+)/;
 const functionDirective = /^\s*\.type\s+([^\s,]+)\s*,\s*[@%]function/;
 const label = /^([^\s:.#][^\s:]*):/;
 
-/** Replaces each line for which `rewrite` returns text. That text is in AT&T syntax, whatever the unit's is. */
-export function rewriteAssembly({ text, cwd }: Assembly, rewrite: (line: AssemblyLine) => string | undefined): string {
+const isDirective = (line: string): boolean => line.trimStart().startsWith('.');
+
+/** Every line, with the function and the source line that it belongs to. */
+export function readAssembly({ text, cwd }: Assembly): AssemblyLine[] {
   const files = new Map<string, string>();
   const functions = new Set<string>();
-  const intel = /^\s*\.intel_syntax/m.test(text.slice(0, 4096));
   let inGlue = false;
   let location: Location | undefined;
 
@@ -51,16 +52,21 @@ export function rewriteAssembly({ text, cwd }: Assembly, rewrite: (line: Assembl
     if (declared) functions.add(declared[1]);
   };
 
-  const lines = text.split('\n').map((line) => {
-    if (line.trimStart().startsWith('.')) {
-      follow(line);
-      return line;
-    }
+  return text.split('\n').map((line) => {
+    if (isDirective(line)) follow(line);
     const name = label.exec(line)?.[1] ?? '';
     const isEntry = functions.has(name);
     if (isEntry) inGlue = name.includes('longpole_');
-    const replacement = rewrite({ text: line, isEntry, inGlue, location });
-    if (replacement === undefined) return line;
+    return { text: line, isEntry, inGlue, location };
+  });
+}
+
+/** Replaces each line for which `rewrite` returns text. That text is in AT&T syntax, whatever the unit's is. */
+export function rewriteAssembly(unit: Assembly, rewrite: (line: AssemblyLine) => string | undefined): string {
+  const intel = /^\s*\.intel_syntax/m.test(unit.text.slice(0, 4096));
+  const lines = readAssembly(unit).map((line) => {
+    const replacement = isDirective(line.text) ? undefined : rewrite(line);
+    if (replacement === undefined) return line.text;
     return intel ? `.att_syntax\n${replacement}\n.intel_syntax noprefix` : replacement;
   });
   return lines.join('\n');

@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { growths } from '../support/growths.js';
 import type { Json } from '../support/json.js';
 import { acceptedSchema, changeSchema } from './change.js';
 import { comparisonSchema } from './comparison.js';
+import { explanationSchema, unreachedSchema } from './explanation.js';
 import { modelResultSchema } from './model.js';
 
 // Only `read.ts` imports this file's values. Everything else imports its types, which costs nothing at start-up.
@@ -123,6 +125,30 @@ const bound = z.object({
   brokenAfter: z.object({ evaluations: z.number(), seconds: z.number() }).optional(),
 });
 
+const growth = z.enum(growths);
+
+const sweep = z.object({
+  /** The input that was swept. */
+  name: z.string(),
+  /** Each size's winner, with `cost` in the metric's own unit. Their times were taken side by side. */
+  points: z.array(measuredCase.extend({ size: z.number(), cost: z.number() })),
+  /** Absent when there are too few points. */
+  fit: z
+    .object({
+      /** The order that fits best. It is the answer only if it is the one candidate. */
+      growth,
+      /** The orders that the points cannot tell apart. Empty when none fits. */
+      candidates: z.array(growth),
+      /** How far the points lie from the curve, as a share of their cost. */
+      misfit: z.number(),
+      /** The curve's value at each point. */
+      curve: z.array(z.number()),
+    })
+    .optional(),
+  /** From `--max-growth`. */
+  limit: growth.optional(),
+});
+
 const verdict = z.enum(['regressed', 'improved', 'unchanged', 'undecided']);
 
 const routine = z.object({
@@ -143,6 +169,9 @@ const routine = z.object({
   /** Null when no input ran cleanly. */
   best: best.nullable().optional(),
   typical: measuredCase.optional(),
+  explanation: explanationSchema.optional(),
+  unreached: unreachedSchema.optional(),
+  sweep: sweep.optional(),
   cases: z.array(measuredCase).optional(),
   /** Every input was tried on a deterministic metric. */
   exact: z.boolean().optional(),
@@ -201,6 +230,7 @@ export type Cycles = z.infer<typeof cycles>;
 export type MeasuredCase = z.infer<typeof measuredCase>;
 export type Best = z.infer<typeof best>;
 export type Bound = z.infer<typeof bound>;
+export type Sweep = z.infer<typeof sweep>;
 export type Verdict = z.infer<typeof verdict>;
 export type Finding = z.infer<typeof finding>;
 export type RoutineResult = z.infer<typeof routine>;

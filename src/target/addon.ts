@@ -83,6 +83,8 @@ export interface Slots {
   readonly starts: Uint32Array;
   readonly features: Uint32Array;
   readonly values: Float64Array;
+  /** Not by slot: 1 for each block that any call has run so far. */
+  readonly reached: Uint8Array;
 
   readonly comparisonCount: Uint32Array;
   readonly comparisons: Uint8Array;

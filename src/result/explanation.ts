@@ -1,0 +1,39 @@
+import { z } from 'zod';
+
+const place = { file: z.string(), line: z.number(), function: z.string().optional() };
+/** On the reported input, and on the typical one if there is one. */
+const steps = { steps: z.number(), typical: z.number().optional() };
+
+/** A variable or field of the input, and what came of giving it other values while the rest stayed. */
+const part = z.object({
+  place: z.string(),
+  /** How many values it holds in the reported input. */
+  values: z.number(),
+  /** How many of those were not shown to be free. */
+  matter: z.number(),
+  /** Of a plain array: the first and last index of each stretch that matters. */
+  stretches: z.array(z.tuple([z.number(), z.number()])).optional(),
+  /** The mean cost with all its values redrawn, in steps or bytes. Absent when no such input ran cleanly. */
+  redrawn: z.number().optional(),
+});
+
+/** Why the reported input costs what it does. */
+export const explanationSchema = z.object({
+  /** Every line that either input spends steps on, the dearest first. A block's steps go to the line it starts on. */
+  lines: z.array(z.object({ ...place, text: z.string(), ...steps })),
+  /** Each function's own steps, without its callees'. */
+  functions: z.array(z.object({ name: z.string(), ...steps })),
+  /** Those with the most effect first. Absent when the routine is too slow to try them. */
+  parts: z.array(part).optional(),
+  /** `refused`: a simpler input took the same path, and was not shown to take the same time. */
+  simplification: z.enum(['applied', 'refused']).optional(),
+  /** The segments long enough for timestamps, with their warm ticks in one call, less the timestamps' own. */
+  segments: z.array(z.object({ ...place, text: z.string(), executions: z.number(), ticks: z.number() })).optional(),
+});
+
+/** Lines in a row that the routine could run and no input did. `whole`: that is all of the function. */
+export const unreachedSchema = z.array(z.object({ ...place, lastLine: z.number(), whole: z.boolean().optional() }));
+
+export type Explanation = z.infer<typeof explanationSchema>;
+export type InputPart = z.infer<typeof part>;
+export type Unreached = z.infer<typeof unreachedSchema>;
