@@ -19,6 +19,9 @@ export interface CompileOptions<Data> {
   instrument?: Instrumenter<Data>;
 }
 
+/** Heptane's ANNOT_MAXITER ends by switching to `.text`, whichever section its function is in. It holds no code. */
+const heptaneAnnotation = /\.section\s+\.wcet_annot[\s\S]*?^\s*\.text\b/gm;
+
 function flagsFor(subject: Subject, source: Source, { counted, architecture }: CompileOptions<unknown>): string[] {
   const gcc = !/clang/i.test(subject.compilerVersion);
   // As near as a shared object gets to the code of an executable: calls inline and variables need no table.
@@ -65,7 +68,8 @@ export async function compileWith<Data>(
     await writeFile(input, text);
     const args = [...flagsOf(source), stage, '-x', language, input, '-o', output];
     await runTool(source.compiler, args, { cwd: source.cwd });
-    return readFile(output, 'utf8');
+    const compiled = await readFile(output, 'utf8');
+    return stage === '-S' ? compiled.replace(heptaneAnnotation, '') : compiled;
   };
   const toAssembly = (texts: string[], languageOf: (source: Source) => string): Promise<Assembly[]> =>
     Promise.all(

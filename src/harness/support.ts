@@ -24,7 +24,7 @@ const hidden = (name: string): string => `.globl "${name}"\n.hidden "${name}"\n"
 /** The assembly that is linked in front of the user's code: `Layout` of native/runner/module.h, and what it describes. */
 export function supportAssembly(support: Support): string {
   const { variant, blockCount, probeCount, undefinedSymbols, windows, placement, pageSize } = support;
-  return `
+  const text = `
 ${movedSections.map((section, index) => `.section ${section}\n.balign 64\n.Lpad${index}: .skip ${placement}`).join('\n')}
 
 .section longpole_call_code,"ax",%progbits
@@ -64,4 +64,6 @@ ${movedSections.map((_, index) => `.quad .Lpad${index}`).join('\n')}
 
 .section .note.GNU-stack,"",%progbits
 `;
+  // The assembler warns of each.
+  return text.replace(/\.skip 0$/gm, '');
 }

@@ -27,7 +27,7 @@ function reserve(cpu: number): Promise<Server | undefined> {
 }
 
 /** Takes `wanted`, or else a CPU that no other run has, starting with the one that the scheduler chose for us. */
-export async function claimCpu(wanted?: number): Promise<CpuClaim> {
+export async function claimCpu(wanted?: number, except: number[] = []): Promise<CpuClaim> {
   const addon = await loadAddon();
   const allowed = await allowedCpus();
   if (wanted !== undefined && !allowed.includes(wanted)) {
@@ -36,7 +36,10 @@ export async function claimCpu(wanted?: number): Promise<CpuClaim> {
       `CPU ${wanted} is not one that this process may use. Choose from ${allowed.join(', ')}.`,
     );
   }
-  const candidates = wanted === undefined ? [addon.currentCpu(), ...allowed.toReversed()] : [wanted];
+  const candidates =
+    wanted === undefined
+      ? [addon.currentCpu(), ...allowed.toReversed()].filter((cpu) => !except.includes(cpu))
+      : [wanted];
   let cpu = candidates[0];
   let reservation: Server | undefined;
   for (const candidate of candidates) {

@@ -1,5 +1,5 @@
 import { type Fault, FaultKind, Guard, largestBatch, Status } from './addon.js';
-import { FaultLog, keyOf } from './fault-log.js';
+import { FaultLog, keyOf, type LoggedFault } from './fault-log.js';
 import type { Runner, RunOptions } from './runner.js';
 import { limitGrowth, StepLimit } from './step-limit.js';
 
@@ -7,6 +7,9 @@ import { limitGrowth, StepLimit } from './step-limit.js';
 export const countedPatience = 10;
 /** A crash that only the counted build has shown is tried on the timed build with this many inputs. */
 const mostConfirmations = 8;
+
+/** What one job's triage hands to another's. */
+export type Tally = Pick<Triage, 'doubtful' | 'uncountable' | 'undercounted'> & { faults: LoggedFault[] };
 
 /** Decides what became of a slot that did not simply finish on the counted build, and logs the faults that are real. */
 export class Triage {
@@ -27,6 +30,18 @@ export class Triage {
     private readonly timed: Runner,
     public signal: AbortSignal | undefined,
   ) {}
+
+  get tally(): Tally {
+    const { doubtful, uncountable, undercounted } = this;
+    return { doubtful, uncountable, undercounted, faults: this.log.entries };
+  }
+
+  absorb({ doubtful, uncountable, undercounted, faults }: Tally): void {
+    this.doubtful += doubtful;
+    this.uncountable += uncountable;
+    this.undercounted += undercounted;
+    this.log.merge(faults);
+  }
 
   /** Leaves the slot `Ok`, `Rejected`, `Stopped` or `Faulted`. Unless `thorough`, a likely hang is presumed one. */
   async settle(slot: number, firstLimit: number, thorough: boolean): Promise<void> {

@@ -2,7 +2,7 @@ import type { RoutineResult } from '../result/schema.js';
 import { toJson } from '../space/json.js';
 import { pickWinner } from '../timing/finalists.js';
 import { type Case, drawTypical, examine, timeCases } from './cases.js';
-import type { Exploration } from './explore.js';
+import type { Exploration } from './exploration.js';
 import { faultFindings, faultNotes } from './findings.js';
 import type { Workbench } from './workbench.js';
 

@@ -4,18 +4,8 @@ import type { Moment } from '../search/gateway.js';
 import type { Objective } from '../search/objective.js';
 import { type Budget, type Found, runSearch, type SearchOptions, type SearchOutcome } from '../search/run.js';
 import { Random } from '../space/random.js';
+import type { Exploration, Guidance } from './exploration.js';
 import type { Workbench } from './workbench.js';
-
-/** What a search is handed besides its objective. */
-export type Guidance = Pick<SearchOptions, 'starts' | 'dictionary'>;
-
-export interface Exploration extends Moment {
-  /** The inputs worth a final measurement, the most likely first. */
-  candidates: Pick<Found, 'record' | 'foundAfter'>[];
-  /** Each improvement, in the metric's own unit. */
-  history: (Moment & { cost: number })[];
-  exact: boolean;
-}
 
 /** Counts are a hundred times cheaper than times and have no noise, so they go first, for as long as they pay. */
 const countingShare = 0.7;
@@ -80,8 +70,8 @@ async function exploreTime(
   bench: Workbench,
   { seconds, evaluations }: Budget,
   guidance: Guidance,
-  share: number,
 ): Promise<Exploration> {
+  const share = guidance.countingShare ?? countingShare;
   const { host, routine, context } = bench;
   const budget = {
     seconds: seconds && seconds * share,
@@ -102,8 +92,9 @@ async function exploreTime(
   const { timeObjective } = await import('../objectives/time.js');
   const objective = timeObjective(host, await bench.sampler(), routine.goal);
   const champions: Exploration['candidates'] = [];
-  const onImprovement = ({ record, foundAfter }: Found): void => {
-    champions.unshift({ record, foundAfter: after(counted, foundAfter) });
+  const onImprovement = (found: Found): void => {
+    guidance.onImprovement?.(found);
+    champions.unshift({ record: found.record, foundAfter: after(counted, found.foundAfter) });
     champions.length = Math.min(champions.length, mostChampions);
   };
   const starts = [...counted.candidates.map(({ record }) => record), ...(guidance.starts ?? []), ...patternless(bench)];
@@ -119,17 +110,22 @@ export function exactObjective({ host, routine: { metric, goal } }: Workbench): 
   return isMemory && host.metered ? memoryObjective(host, host.metered, metric, goal) : stepsObjective(host, goal);
 }
 
-/** Searches for the routine's goal on its metric, within its budget. Nothing that it returns has been measured afresh. */
-export async function explore(bench: Workbench, guidance: Guidance, counting = countingShare): Promise<Exploration> {
+async function exploreAlone(bench: Workbench, guidance: Guidance): Promise<Exploration> {
   const { host, routine } = bench;
   const { metric } = routine;
   const budget = { seconds: routine.budget, evaluations: routine.evals };
-  if (metric === 'time') return exploreTime(bench, budget, guidance, counting);
+  if (metric === 'time') return exploreTime(bench, budget, guidance);
   const exploration = explorationOf(
     await climb(bench, exactObjective(bench), metric === 'steps' ? 'steps' : 'bytes', { ...guidance, budget }),
   );
   const { doubtful, undercounted } = host.screen.triage;
   return { ...exploration, exact: exploration.exact && doubtful + undercounted === 0 };
+}
+
+/** Searches for the routine's goal on its metric, within its budget. Nothing that it returns has been measured afresh. */
+export async function explore(bench: Workbench, guidance: Guidance): Promise<Exploration> {
+  if (bench.routine.jobs > 1) return (await import('./jobs/pool.js')).exploreTogether(bench, guidance, exploreAlone);
+  return exploreAlone(bench, guidance);
 }
 
 /** Explores from where another search stopped, with what that left of the budget. */
@@ -145,8 +141,7 @@ export async function exploreAfter(
     context.onProgress(event.kind === 'searching' ? { ...event, ...after(start, event) } : event);
   const rest = await explore(
     { ...bench, routine: { ...routine, budget, evals }, context: { ...context, onProgress } },
-    { ...guidance, starts: [...start.starts, ...(guidance.starts ?? [])] },
-    recountingShare,
+    { ...guidance, starts: [...start.starts, ...(guidance.starts ?? [])], countingShare: recountingShare },
   );
   const { best } = start;
   const candidates = rest.candidates.map(({ record, foundAfter }) =>

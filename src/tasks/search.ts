@@ -1,7 +1,8 @@
 import type { RoutineResult } from '../result/schema.js';
 import { prepareStrategy } from '../search/registry.js';
 import type { TaskContext } from './context.js';
-import { explore, exploreAfter, type Guidance } from './explore.js';
+import type { Guidance } from './exploration.js';
+import { explore, exploreAfter } from './explore.js';
 import { readDictionaries, readStarts } from './input-files.js';
 import type { Routine } from './options.js';
 import { recordOf } from './saved-records.js';

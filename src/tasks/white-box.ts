@@ -7,7 +7,8 @@ import { readSubject } from '../subject/read.js';
 import { LongpoleError } from '../support/errors.js';
 import { timeSegments } from '../timing/segments.js';
 import type { TaskContext } from './context.js';
-import { after, climb, type Guidance, outset } from './explore.js';
+import type { Guidance } from './exploration.js';
+import { after, climb, outset } from './explore.js';
 import type { Routine } from './options.js';
 import { type Workbench, withWorkbench } from './workbench.js';
 

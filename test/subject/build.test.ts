@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { isInstalled } from '../support/tools.js';
 import { described, folderWith, read } from './project.js';
 
 describe('finding the routine', () => {
@@ -66,7 +66,7 @@ describe('finding the routine', () => {
     await expect(read('void f(void) { __asm__ volatile("cpsid i"); }')).rejects.toThrow(/cpsid.*another machine/s);
   });
 
-  it.skipIf(spawnSync('avr-gcc', ['--version']).error)("uses the target's own sizes", async () => {
+  it.runIf(isInstalled('avr-gcc'))("uses the target's own sizes", async () => {
     const code = '#define TOP 1.5\nstruct s { char c; long l; int b : 9; }; void f(int a, double d, struct s *s) {}';
     const { variables } = await read(code, { cc: 'avr-gcc', cflags: ['-mmcu=atmega328p'], inputs: { d: '0..TOP' } });
     expect(variables.map(({ size }) => size)).toEqual([2, 4, 2]);

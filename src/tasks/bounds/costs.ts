@@ -1,5 +1,6 @@
 import { judgeLimit, type Limit, limitFinding } from '../../facts/limits.js';
-import { explore, type Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
+import { explore } from '../explore.js';
 import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
 import type { Workbench } from '../workbench.js';

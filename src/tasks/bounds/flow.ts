@@ -6,7 +6,7 @@ import type { Location } from '../../harness/module.js';
 import type { Bound, Finding } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { shortPath } from '../../support/files.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import { type AttackOutcome, attack } from './attack.js';
 import type { Part } from './part.js';
 import type { ProbedBench } from './probed.js';

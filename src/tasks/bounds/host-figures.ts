@@ -3,7 +3,7 @@ import type { MeasuredCase } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { describeClock } from '../../timing/clock.js';
 import { type Case, examine, timeCases } from '../cases.js';
-import type { Exploration } from '../explore.js';
+import type { Exploration } from '../exploration.js';
 import type { Workbench } from '../workbench.js';
 
 /** The highest cost found for each kind of limit that the measurement serves. */

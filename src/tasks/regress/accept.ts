@@ -7,7 +7,7 @@ import { Preprocessed } from '../../subject/code/preprocessed.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import { knownFaultNote } from './faults.js';
 import type { Gated } from './gate.js';
 import { shareOfBudget } from './gather.js';

@@ -2,7 +2,7 @@ import type { Change } from '../../result/change.js';
 import type { Finding, RoutineResult } from '../../result/schema.js';
 import { shortPath } from '../../support/files.js';
 import type { Both } from '../../timing/paired-verdict.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import { knownFaultNote, sortFaults } from './faults.js';
 import { gather, type Trial } from './gather.js';
 import { areIdentical } from './grid.js';

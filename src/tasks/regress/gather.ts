@@ -2,7 +2,8 @@ import { relativeObjective } from '../../objectives/relative.js';
 import type { Moment } from '../../search/gateway.js';
 import type { Budget } from '../../search/run.js';
 import type { Both } from '../../timing/paired-verdict.js';
-import { after, climb, type Guidance, outset } from '../explore.js';
+import type { Guidance } from '../exploration.js';
+import { after, climb, outset } from '../explore.js';
 import { distinct, translator } from './inputs.js';
 import { isPriced, type Replay, type Version } from './version.js';
 

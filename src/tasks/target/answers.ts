@@ -2,7 +2,7 @@
 import type { Best, MeasuredCase, RoutineResult } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { signOf } from '../../timing/goal.js';
-import type { Exploration, Guidance } from '../explore.js';
+import type { Exploration, Guidance } from '../exploration.js';
 import type { readCases } from '../input-files.js';
 import { recordOf } from '../saved-records.js';
 import { identityOf } from '../workbench.js';

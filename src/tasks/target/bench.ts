@@ -1,7 +1,7 @@
 import type { Cycles, Finding, MeasuredCase, RoutineResult } from '../../result/schema.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
-import type { Exploration, Guidance } from '../explore.js';
+import type { Exploration, Guidance } from '../exploration.js';
 import type { Routine } from '../options.js';
 import type { Workbench } from '../workbench.js';
 

@@ -4,7 +4,7 @@ import { describeError, LongpoleError } from '../../support/errors.js';
 import { untried } from '../bounds/costs.js';
 import type { Part } from '../bounds/part.js';
 import type { TaskContext } from '../context.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import type { Routine } from '../options.js';
 import { winnerOf } from './answers.js';
 import type { TargetBench, TargetCase } from './bench.js';

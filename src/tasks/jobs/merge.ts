@@ -1,0 +1,35 @@
+import { signOf } from '../../timing/goal.js';
+import type { Exploration } from '../exploration.js';
+import type { Routine } from '../options.js';
+
+const mostCandidates = 10;
+
+/** What several jobs found, as if one had. The evaluations in a `foundAfter` are those of the job that found it. */
+export function mergeExplorations(all: Exploration[], { goal, metric }: Routine): Exploration {
+  const sign = signOf(goal);
+  const lastOf = ({ history }: Exploration) => history.at(-1) ?? { cost: sign * Infinity, seconds: 0 };
+  // Times from different cores cannot be compared, so then the final measurement decides, and job order is kept.
+  const ranked =
+    metric === 'time'
+      ? all
+      : all.toSorted((a, b) => sign * (lastOf(a).cost - lastOf(b).cost) || lastOf(a).seconds - lastOf(b).seconds);
+  const byPlace = ranked.flatMap(({ candidates }) => candidates.map((candidate, place) => ({ candidate, place })));
+
+  const history: Exploration['history'] = [];
+  const points = (metric === 'time' ? all.slice(0, 1) : all).flatMap((each) => each.history);
+  for (const point of points.sort((a, b) => a.seconds - b.seconds)) {
+    const last = history.at(-1);
+    if (last && sign * point.cost >= sign * last.cost) continue;
+    history.push({ ...point, evaluations: Math.max(point.evaluations, last?.evaluations ?? 0) });
+  }
+  return {
+    evaluations: all.reduce((sum, { evaluations }) => sum + evaluations, 0),
+    seconds: Math.max(...all.map(({ seconds }) => seconds)),
+    candidates: byPlace
+      .sort((a, b) => a.place - b.place)
+      .slice(0, Math.max(mostCandidates, 2 * all.length))
+      .map(({ candidate }) => candidate),
+    history,
+    exact: all.some(({ exact }) => exact),
+  };
+}

@@ -1,0 +1,48 @@
+import { availableParallelism } from 'node:os';
+import { MessageChannel } from 'node:worker_threads';
+import { expect, test } from 'vitest';
+import { mergeExplorations } from '../../src/tasks/jobs/merge.js';
+import { sharingOver } from '../../src/tasks/jobs/messages.js';
+import { searchC, spin } from '../target/routines.js';
+
+const code = `#include <stdlib.h>\n${spin}void f(unsigned short n, int other) { if (n % 4 == 1) abort(); spin(n >> 6); }`;
+
+test.runIf(availableParallelism() > 1).each(['steps', 'time'])(
+  'two jobs share the evaluations and their findings, on %s',
+  async (metric) => {
+    const { evaluations, best, findings } = await searchC(code, { jobs: 2, evals: 3001, metric });
+    expect(evaluations).toBeGreaterThan(2900);
+    expect(evaluations).toBeLessThanOrEqual(3001);
+    expect(best.input.n).toBeGreaterThan(50_000);
+    expect(findings).toMatchObject([{ kind: 'crash' }]);
+  },
+);
+
+test('more jobs than CPUs are refused', async () => {
+  await expect(searchC(code, { jobs: availableParallelism() + 1 })).rejects.toThrow(/a CPU of its own/);
+});
+
+test('a job hears the latest best of another, once', () => {
+  const { port1, port2 } = new MessageChannel();
+  const [a, b] = [sharingOver([port1]), sharingOver([port2])];
+  for (const byte of [1, 2]) a.onImprovement({ record: Uint8Array.of(byte) });
+  expect([a.immigrants(), b.immigrants(), b.immigrants()]).toEqual([[], [Uint8Array.of(2)], []]);
+  port1.close();
+});
+
+test('the best of all jobs leads, and the history only improves', () => {
+  const job = (name, ...points) => ({
+    evaluations: 100,
+    seconds: 5,
+    exact: false,
+    candidates: [{ record: name }, { record: `${name} again` }],
+    history: points.map(([seconds, cost]) => ({ seconds, cost, evaluations: seconds * 10 })),
+  });
+  const merged = mergeExplorations([job('a', [1, 10], [4, 30]), job('b', [2, 8], [3, 40])], {
+    goal: 'worst',
+    metric: 'steps',
+  });
+  expect(merged.candidates.map(({ record }) => record)).toEqual(['b', 'a', 'b again', 'a again']);
+  expect(merged.history.map(({ cost }) => cost)).toEqual([10, 40]);
+  expect(merged.evaluations).toBe(200);
+});
