@@ -30,7 +30,7 @@ export interface RunControls {
 export type Request = ProjectRequest & RunControls;
 export type DoctorRequest = Pick<Request, 'clock' | 'cpu' | 'seed' | 'cwd' | 'out' | 'signal' | 'onProgress'>;
 
-const commandsWithTargets = ['search', 'measure', 'bounds', 'inspect'];
+const commandsWithTargets = ['search', 'measure', 'bounds', 'regress', 'inspect'];
 
 /** A target's clock rate is stated, and the host's is measured anew for each routine. */
 function clockOf({ clock }: Environment): string {

@@ -97,7 +97,7 @@ export async function accept(
   { store, revision, entry, fitting }: Acceptance,
 ): Promise<Accepted> {
   const { routine, subject, space } = version;
-  const tag = { metric: routine.metric, target: targetOf(version) };
+  const tag = { metric: routine.metric, target: routine.description.mcu };
   const worst = inputs.find(({ measured }) => isDeepStrictEqual(measured.input, answer.best?.input)) ?? inputs[0];
   const faultRow = ({ kind, input }: Finding): StoredInput[] =>
     input === undefined ? [] : [{ ...tag, fault: kind, input }];
@@ -132,8 +132,4 @@ export async function accept(
     };
   });
   return { file: shortPath(entryPath(store, subject.name)), revision, inputs: written.inputs.length };
-}
-
-export function targetOf(_version: Version): string | undefined {
-  return undefined;
 }

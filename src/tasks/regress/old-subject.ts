@@ -67,7 +67,7 @@ export async function readOldSubject(
   const { sources, cflags, cc } = former ?? today;
   const attempts = [
     { ...today, sources, cflags, cc },
-    { ...(former ?? today), compileCommands: today.compileCommands },
+    { ...(former ?? today), compileCommands: today.compileCommands, mcu: today.mcu },
   ];
   const attempt = async (description: Description): Promise<Subject> =>
     read(await descriptionIn(tree, description, cacheRoot));

@@ -13,7 +13,7 @@ import type { Routine } from '../options.js';
 import { type Project, type ProjectRequest, resolveProject } from '../project.js';
 import { readGuidance } from '../search.js';
 import { identityOf } from '../workbench.js';
-import { accept, committedRevision, survey, targetOf } from './accept.js';
+import { accept, committedRevision, survey } from './accept.js';
 import { acceptedTree, treeAgainst } from './baseline.js';
 import { type Gated, type GateOptions, gate } from './gate.js';
 import { fitStored } from './inputs.js';
@@ -64,8 +64,9 @@ export async function regressTask(request: ProjectRequest, { against, update = f
 
   const baselineOf = async ({ description }: Routine, tree: Tree, { cacheRoot }: TaskContext): Promise<Subject> => {
     // Or __FILE__, in every assert, would differ in length and move the data behind it.
-    const sameNames = `-fmacro-prefix-map=${tree.folder}/=${join(tree.root, '/')}`;
-    const read = (old: Description) => readSubject({ ...old, cflags: [...old.cflags, sameNames] }, cacheRoot);
+    // On a chip no time depends on an address, and its compiler may be too old for the option.
+    const sameNames = description.mcu ? [] : [`-fmacro-prefix-map=${tree.folder}/=${join(tree.root, '/')}`];
+    const read = (old: Description) => readSubject({ ...old, cflags: [...old.cflags, ...sameNames] }, cacheRoot);
     return readOldSubject(tree, description, await formerOf(tree, description.name), read, cacheRoot);
   };
 
@@ -88,7 +89,7 @@ export async function regressTask(request: ProjectRequest, { against, update = f
       const { fitting, notes } = fitStored(
         subject.shape,
         entry?.inputs ?? [],
-        ({ target }) => target === targetOf(version),
+        ({ target }) => target === description.mcu,
         file,
       );
       const guidance = await readGuidance(version);

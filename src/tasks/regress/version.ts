@@ -4,14 +4,17 @@ import type { Budget } from '../../search/run.js';
 import { toJson } from '../../space/json.js';
 import type { Space } from '../../space/space.js';
 import type { Subject } from '../../subject/subject.js';
+import { LongpoleError } from '../../support/errors.js';
 import { Status } from '../../target/addon.js';
 import { pickWinner } from '../../timing/finalists.js';
 import { examine, timeCases } from '../cases.js';
 import type { TaskContext } from '../context.js';
 import type { Exploration, Guidance } from '../exploration.js';
-import { exactObjective, explore } from '../explore.js';
+import { climb, exactObjective, explorationOf, explore } from '../explore.js';
 import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
+import { costOf } from '../target/bench.js';
+import type { ChipBench } from '../target/chip.js';
 import { type Workbench, withWorkbench } from '../workbench.js';
 
 /** An input that runs cleanly on one version. */
@@ -76,13 +79,40 @@ function hostVersion(bench: Workbench): Version {
   };
 }
 
-export function withVersion<Value>(
+function chipVersion(bench: ChipBench): Version {
+  const { routine, context, subject, space } = bench;
+  const unit = routine.metric === 'stack' ? 'bytes' : 'cycles';
+  const objective = () => bench.objective();
+  return {
+    ...{ routine, context, subject, space, unit, objective },
+    explore: async (guidance, budget) => explorationOf(await climb(bench, objective(), unit, { ...guidance, budget })),
+    async replay(record) {
+      const measured = await bench.measure(record);
+      context.signal.throwIfAborted();
+      if (typeof measured === 'object') return { record, cost: costOf(measured, routine), measured };
+      return measured === 'rejected' ? measured : 'faulted';
+    },
+    findings: (shrinking) => bench.findings(shrinking),
+    notes: () => bench.remarks().notes,
+  };
+}
+
+export async function withVersion<Value>(
   routine: Routine,
   context: TaskContext,
   subject: Subject,
   use: (version: Version) => Promise<Value>,
 ): Promise<Value> {
-  return withWorkbench(routine, context, (bench) => use(hostVersion(bench)), { subject });
+  const { target } = routine;
+  if (!target) return withWorkbench(routine, context, (bench) => use(hostVersion(bench)), { subject });
+  if (target.kind === 'command') {
+    throw new LongpoleError(
+      'usage',
+      'regress needs both versions at once, and a board holds one. Use the host or a simulated chip.',
+    );
+  }
+  const { ChipBench } = await import('../target/chip.js');
+  return use(chipVersion(await ChipBench.open(routine, context, subject, target.chip)));
 }
 
 const caseOf = (priced: Priced) => ({ record: priced.record, call: priced.measured.call ?? 0, steps: priced.cost });

@@ -72,6 +72,35 @@ describe('exact metrics', () => {
   });
 });
 
+describe('a simulated chip', () => {
+  const target = 'atmega328p';
+  const wideKey = (extra) => counting(extra, 'unsigned char n, unsigned long key');
+
+  test('is compared to the cycle', async () => {
+    const { verdict, ratio, change } = await compareSources(wideKey(''), wideKey('__asm__ volatile("nop");'), {
+      target,
+      metric: 'time',
+      threshold: '0%',
+      evals: 300,
+    });
+    expect({ verdict, grown: change.worst.new - change.worst.old, unit: change.worst.unit }).toEqual({
+      verdict: 'regressed',
+      grown: 1,
+      unit: 'cycles',
+    });
+    expect(ratio?.low).toBe(ratio?.high);
+  });
+
+  test('shows a slow path behind a magic value', async () => {
+    const { findings } = await compareSources(wideKey(''), wideKey(slowPath(100)), {
+      target,
+      metric: 'time',
+      evals: 6000,
+    });
+    expect(findings).toMatchObject([{ kind: 'regression', input: { key: 0xc0ffee42 } }]);
+  });
+});
+
 describe('faults', () => {
   const crash = (condition) => counting(`if (${condition}) *(volatile int *)0 = 1;`);
 
