@@ -7,6 +7,7 @@ import type { Description } from './description.js';
 import { limits } from './limits.js';
 import type { Subject } from './subject.js';
 import { withChipCompiler } from './toolchain/avr.js';
+import { libraryStamps } from './toolchain/libraries.js';
 import { resolveSources } from './toolchain/sources.js';
 
 /** Reads a routine's types and inputs from its code. When nothing has changed, this only runs the preprocessor. */
@@ -27,7 +28,8 @@ export async function readSubject(description: Description, cacheRoot: string): 
   ]);
   const inputs = description.inputs.map(({ place, domain }) => [place, domain]);
   const texts = codes.map(({ text }) => text);
-  const key = fingerprint(versions, sources, linkFlags, texts, { fn, inputs, setup, require, calls });
+  const libraries = libraryStamps(linkFlags, description.cwd);
+  const key = fingerprint(versions, sources, linkFlags, libraries, texts, { fn, inputs, setup, require, calls });
   const { value } = await cached(join(cacheRoot, 'subjects'), key, async (scratch) => {
     const { analyse } = await import('./analyse.js');
     return analyse(description, codes, scratch);

@@ -51,6 +51,7 @@ export async function survey(version: Version, fitting: Fitting[], guidance: Gui
     { ...guidance, starts },
     shareOfBudget(version, 1),
   );
+  version.context.signal.throwIfAborted();
   version.context.onProgress({ kind: 'measuring' });
   await replay(candidates.map(({ record }) => record));
 

@@ -76,6 +76,7 @@ export async function gather(
   for (const side of identical ? (['new'] as const) : (['old', 'new'] as const)) {
     const budget = shareOfBudget(newer, identical ? 1 : shares.each);
     const exploration = await versions[side].explore({ ...guidance, starts: starts[side] }, budget);
+    newer.context.signal.throwIfAborted();
     for (const { record, foundAfter } of exploration.candidates) {
       const records = side === 'old' ? { old: record, new: toNew(record) } : { old: toOld(record), new: record };
       await attempt(records, 'search', foundAfter);

@@ -1,12 +1,14 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { extname, join, relative, resolve } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
+import { buildModule } from '../../harness/build.js';
 import type { Description } from '../../subject/description.js';
+import { readSubject } from '../../subject/read.js';
 import type { Subject } from '../../subject/subject.js';
 import { wordsOf } from '../../subject/toolchain/flags.js';
 import { cached, fingerprint } from '../../support/cache.js';
 import { LongpoleError } from '../../support/errors.js';
+import { shortPath } from '../../support/files.js';
 import { anchoredFlags } from '../project.js';
 import { pathIn, type Tree } from './tree.js';
 
@@ -53,31 +55,48 @@ async function descriptionIn(tree: Tree, description: Description, cacheRoot: st
   };
 }
 
+async function readIn(tree: Tree, description: Description, cacheRoot: string): Promise<Subject> {
+  const old = await descriptionIn(tree, description, cacheRoot);
+  // Or __FILE__, in every assert, would differ in length and move the data behind it. No chip's time depends on that.
+  const sameNames = old.mcu ? [] : [`-fmacro-prefix-map=${tree.folder}/=${join(tree.root, '/')}`];
+  return readSubject({ ...old, cflags: [...old.cflags, ...sameNames] }, cacheRoot);
+}
+
+/** A set-up is compiled only with the glue, and may call a function that the old code did not have. */
+async function takesSetup(subject: Subject, cacheRoot: string): Promise<boolean> {
+  const { undefinedSymbols } = await buildModule(subject, { variant: 'timed', cacheRoot });
+  return !subject.setup?.match(/\w+/g)?.some((word) => undefinedSymbols.includes(word));
+}
+
 /**
- * Reads the old version. It is built as its own longpole.yaml said (`former`), since flags are part
- * of what changed. Its inputs are described as today's are, unless its code does not admit that.
+ * Reads the old version. It is built as its own longpole.yaml said (`former`), since flags are part of what changed.
+ * Its inputs are described as today's are, unless its code does not admit that.
  */
 export async function readOldSubject(
   tree: Tree,
   today: Description,
   former: Description | undefined,
-  read: (description: Description) => Promise<Subject>,
   cacheRoot: string,
 ): Promise<Subject> {
-  const { sources, cflags, cc } = former ?? today;
-  const attempts = [
-    { ...today, sources, cflags, cc },
-    { ...(former ?? today), compileCommands: today.compileCommands, mcu: today.mcu },
-  ];
-  const attempt = async (description: Description): Promise<Subject> =>
-    read(await descriptionIn(tree, description, cacheRoot));
+  const { compileCommands, mcu } = today;
+  const asToday = async ({ sources, cflags, cc, setup }: Description): Promise<Subject | undefined> => {
+    const subject = await readIn(tree, { ...today, sources, cflags, cc }, cacheRoot);
+    return mcu || setup === today.setup || (await takesSetup(subject, cacheRoot)) ? subject : undefined;
+  };
   try {
-    return await attempt(attempts[0]).catch((error: unknown) =>
-      isDeepStrictEqual(attempts[0], attempts[1]) ? Promise.reject(error) : attempt(attempts[1]),
-    );
+    const subject = former && (await asToday(former).catch(() => undefined));
+    return subject ?? (await readIn(tree, { ...(former ?? today), compileCommands, mcu }, cacheRoot));
   } catch (error) {
     throw error instanceof LongpoleError ? oldBuildError(tree, error) : error;
   }
+}
+
+/** Says so when both versions are built from one file, in which no change could then be seen. */
+export function sharedSourceNotes(old: Subject, today: Subject): string[] {
+  const former = new Set(old.sources.map(({ path }) => realpathSync(path)));
+  return today.sources
+    .filter(({ path }) => former.has(realpathSync(path)))
+    .map(({ path }) => `The old version has no ${shortPath(path)} of its own, so both versions use today's.`);
 }
 
 export function oldBuildError({ label }: Tree, { code, message }: LongpoleError): LongpoleError {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { RoutineResult } from '../../result/schema.js';
 import { entryPath, readEntry } from '../../result/store.js';
 import { prepareStrategy } from '../../search/registry.js';
 import type { Description } from '../../subject/description.js';
@@ -17,7 +16,7 @@ import { accept, committedRevision, survey } from './accept.js';
 import { acceptedTree, treeAgainst } from './baseline.js';
 import { type Gated, type GateOptions, gate } from './gate.js';
 import { fitStored } from './inputs.js';
-import { oldBuildError, readOldSubject } from './old-subject.js';
+import { oldBuildError, readOldSubject, sharedSourceNotes } from './old-subject.js';
 import { pathIn, type Tree } from './tree.js';
 import { type Version, withVersion } from './version.js';
 
@@ -56,21 +55,32 @@ async function gateAgainst(newer: Version, oldSubject: Subject, options: GateOpt
   }
 }
 
+/** Half a comparison says nothing, so a routine that is interrupted reports only how far it got. */
+function interruptible(task: Task): Task {
+  return async (routine, context) => {
+    const reached = { evaluations: 0, seconds: 0 };
+    const onProgress: TaskContext['onProgress'] = (event) => {
+      if (event.kind === 'searching')
+        Object.assign(reached, { evaluations: event.evaluations, seconds: event.seconds });
+      context.onProgress(event);
+    };
+    try {
+      return await task(routine, { ...context, onProgress });
+    } catch (error) {
+      if (!context.signal.aborted) throw error;
+      const notes = ['There is no verdict, and the store was left as it was.'];
+      return { name: routine.description.name, ...reached, findings: [], notes, interrupted: true };
+    }
+  };
+}
+
 /** Did the worst case get slower? */
 export async function regressTask(request: ProjectRequest, { against, update = false }: RegressOptions): Promise<Task> {
   // The chance of a false alarm is shared by the whole project, however it is split among machines.
   const routines = (await resolveProject('regress', { ...request, shard: undefined })).routines.length;
   const formerOf = formerDescriptions(request);
 
-  const baselineOf = async ({ description }: Routine, tree: Tree, { cacheRoot }: TaskContext): Promise<Subject> => {
-    // Or __FILE__, in every assert, would differ in length and move the data behind it.
-    // On a chip no time depends on an address, and its compiler may be too old for the option.
-    const sameNames = description.mcu ? [] : [`-fmacro-prefix-map=${tree.folder}/=${join(tree.root, '/')}`];
-    const read = (old: Description) => readSubject({ ...old, cflags: [...old.cflags, ...sameNames] }, cacheRoot);
-    return readOldSubject(tree, description, await formerOf(tree, description.name), read, cacheRoot);
-  };
-
-  return async (given, context): Promise<RoutineResult> => {
+  return interruptible(async (given, context) => {
     const routine: Routine = { ...given, goal: 'worst' };
     const { description, store = join(description.cwd, defaultStore) } = routine;
     const { cacheRoot } = context;
@@ -82,7 +92,8 @@ export async function regressTask(request: ProjectRequest, { against, update = f
     let tree: Tree | undefined;
     if (against !== undefined) tree = await treeAgainst(description, against, resolve(request.cwd ?? '.'), cacheRoot);
     else if (!update) tree = await acceptedTree(description, entry, store, cacheRoot);
-    const oldSubject = tree && (await baselineOf(routine, tree, context));
+    const oldSubject =
+      tree && (await readOldSubject(tree, description, await formerOf(tree, description.name), cacheRoot));
 
     return withVersion(routine, context, subject, async (version) => {
       const file = shortPath(entryPath(store, description.name));
@@ -102,7 +113,7 @@ export async function regressTask(request: ProjectRequest, { against, update = f
       const passed = answer.verdict !== 'regressed' && answer.verdict !== 'undecided' && answer.best !== null;
       const accepted = update && passed ? await accept(version, gated, { store, revision, entry, fitting }) : undefined;
       if (update && !passed) notes.push('The store was left as it was.');
-      notes.push(...(answer.notes ?? []));
+      notes.push(...(oldSubject ? sharedSourceNotes(oldSubject, subject) : []), ...(answer.notes ?? []));
       return {
         ...identityOf(version),
         goal: 'worst',
@@ -112,5 +123,5 @@ export async function regressTask(request: ProjectRequest, { against, update = f
         notes: notes.length > 0 ? notes : undefined,
       };
     });
-  };
+  });
 }

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -87,6 +88,15 @@ describe('the store', () => {
     expect(await run({ update: true })).toMatchObject({ findings: [], notes: [expect.stringMatching(/^Not new/)] });
   });
 
+  test('is not written by an interrupted update', async () => {
+    const { root, run } = repository(plain);
+    const stop = new AbortController();
+    const onProgress = ({ kind }) => kind === 'searching' && stop.abort();
+    const result = await run({ update: true, evals: 1e9, signal: stop.signal, onProgress });
+    expect(result).toMatchObject({ interrupted: true, notes: [expect.stringMatching(/left as it was/)] });
+    expect(await entryOf(root)).toBeUndefined();
+  });
+
   test('outside git it holds inputs and no revision', async () => {
     const request = { cwd: workspace(plain), ...quick };
     expect((await regress({ ...request, update: true })).routines[0].accepted?.revision).toBeNull();
@@ -108,6 +118,39 @@ describe('the old version', () => {
     expect((await run({ against: 'HEAD~1' })).ratio?.estimate).toBe(1);
     commit({ 'longpole.yaml': config('    cflags: -DROUNDS=500\n') });
     expect((await run({ against: 'HEAD~1' })).verdict).toBe('regressed');
+  });
+
+  test("has its own set-up when today's calls what it lacks", async () => {
+    const version = (name, extra) => ({
+      'f.c': `${counting(extra)}void ${name}(void) { sink = 1; }`,
+      'longpole.yaml': config(`    setup: ${name}();\n`),
+    });
+    const { write, run } = repository(version('begin', ''));
+    write(version('start', slowPath(100)));
+    expect((await run({ against: 'HEAD' })).verdict).toBe('regressed');
+  });
+
+  test('says so when a source is generated, and so the same in both', async () => {
+    const { run } = repository({ ...plain, '.gitignore': 'f.c\n' });
+    expect((await run({ against: 'HEAD' })).notes).toEqual([expect.stringMatching(/both versions use today's/)]);
+  });
+
+  test('has its own static library, and a rebuilt one is linked afresh', async () => {
+    const source = 'void g(void);\nvoid f(void) { g(); }';
+    const cwd = workspace({
+      'f.c': source,
+      'old/f.c': source,
+      'g.c': 'void g(void) { volatile char room[SIZE]; for (int i = 0; i < SIZE; i++) room[i] = 1; }',
+    });
+    const archive = (folder, size) => {
+      execFileSync('gcc', ['-c', '-fPIC', `-DSIZE=${size}`, 'g.c'], { cwd });
+      execFileSync('ar', ['rc', `${folder}/libg.a`, 'g.o'], { cwd });
+    };
+    const request = { cwd, sources: ['f.c'], fn: 'f', cflags: '-L. -lg', against: 'old', metric: 'stack', evals: 9 };
+    for (const folder of ['old', '.']) archive(folder, 256);
+    expect((await regress(request)).routines[0].verdict).toBe('unchanged');
+    archive('.', 512);
+    expect((await regress(request)).routines[0].verdict).toBe('regressed');
   });
 
   test('has its own headers, whether their folder is named by a relative path, an absolute one or a database', async () => {
