@@ -45,6 +45,8 @@ const MOST_HISTORY = 1024;
 
 /** Rough prices in steps, for what the objective's `work` leaves out. They shape schedules and are never reported. */
 const PRICE = { batch: 25_000, execution: 400, byte: 1, trace: 50_000, comparison: 300 };
+/** Until the engine has compiled the moves, a candidate costs several times as much. */
+const WARMING = { price: 4000, evaluations: 8000 };
 /** About a millisecond: long enough to hide a batch's overhead, short enough to act on what it finds. */
 const BATCH_EFFORT = 2_000_000;
 
@@ -124,7 +126,9 @@ export class Gateway implements SearchContext {
     distances.fill(0, 0, count);
     const batch = { records: records.subarray(0, count * stride), count, costs, distances };
     const { completed, executions, work, feedback } = await this.options.objective.evaluate(batch, allowance);
-    const effort = work + executions * (PRICE.execution + PRICE.byte * stride);
+    const effort =
+      work +
+      executions * (PRICE.execution + PRICE.byte * stride + WARMING.price * Math.exp(-before / WARMING.evaluations));
     this.evaluations += executions;
     this.effort += effort + PRICE.batch;
     // Quick to rise and slow to fall, so that one cheap batch does not let in a thousand dear candidates.

@@ -66,3 +66,28 @@ test("repeats a token from the user's dictionary", async () => {
   const dictionary = [Buffer.from('<open>')];
   expect(await reaches(record({ s: text(60, '<>abcdefghijklmnop') }), routine, -10, 5000, { dictionary })).toBe(-10);
 });
+
+test('solves for an operand that is computed, and so is nowhere in the input', async () => {
+  const routine = ({ b }, { compare }) => {
+    const mixed = Buffer.from(b).readInt32LE(3) ^ 0x25a5a5a5;
+    if (compare(1, 0x12345678, mixed, true) !== 0) return 0;
+    return compare(2, 47_113, 1000 * b[9] + 7 * b[0] + b[1] - 5, true) === 0 ? -2 : -1;
+  };
+  expect(await reaches(record({ b: array(int(1, false), 12) }), routine, -2, 20_000)).toBe(-2);
+});
+
+test('climbs behind a checksum that must add up to a constant', async () => {
+  const routine = ({ words }, { compare, reach }) => {
+    const sum = words.reduce((total, word, i) => total + (i % 2 ? word : 3 * word), 0);
+    if (compare(1, 400_001, sum, true) !== 0) return 0;
+    reach(1);
+    return -1 - words[0];
+  };
+  expect(await reaches(record({ words: array(int(2, false), 10) }), routine, -65_536, 20_000)).toBe(-65_536);
+});
+
+test('grows a worst case that only its smaller forms lead to', async () => {
+  const divisions = (a, b) => (b === 0 ? 0 : 1 + divisions(b, a % b));
+  const shape = record({ a: int(2, false), b: int(2, false) });
+  expect(await reaches(shape, ({ a, b }) => -divisions(a, b), -23, 200_000)).toBe(-23);
+});

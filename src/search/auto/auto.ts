@@ -15,6 +15,7 @@ import { Champion, Explorer, Forager } from './climbing.js';
 import { Enumerator, Scatter } from './drawing.js';
 import { Grower } from './grower.js';
 import { Locator } from './operands.js';
+import { Prober } from './prober.js';
 import { Repairer } from './repairer.js';
 import { Schedule } from './schedule.js';
 import { Solver } from './solver.js';
@@ -28,6 +29,8 @@ const TINY = 2 ** 8;
 const CHEAP = { execution: 1500, byte: 3 };
 /** What drawing one value costs, in steps. A mutation leaves most values alone. */
 const DRAW_PRICE = 25;
+/** More than any tactic takes in one turn. */
+const MOST_TRACES = 400;
 const PATIENCE = { evaluations: 300, effort: 2e7 };
 const REWARD = { best: 1, feature: 0.5, record: 0.03 };
 
@@ -61,8 +64,15 @@ class Auto implements Strategy {
     if (comparisons) {
       const locator = new Locator(space);
       const repairer = new Repairer(workshop, comparisons, locator);
-      schedule.add(new Solver(workshop, comparisons, locator, repairer), 2, 0.3);
+      const prober = new Prober(workshop, comparisons, locator);
+      const traceAndNote = async (record: Uint8Array) => {
+        const made = await comparisons(record);
+        prober.note(record, made);
+        return made;
+      };
+      schedule.add(new Solver(workshop, traceAndNote, locator, repairer), 2, 0.3);
       schedule.add(repairer, 2, 0.1);
+      schedule.add(prober, 1.5, 0.3);
       schedule.add(new Adversary(workshop, comparisons), 3);
     }
     schedule.add(this.champion, noisy ? 8 : 5, noisy ? 4 : 1.5);
@@ -93,7 +103,7 @@ class Auto implements Strategy {
     this.workshop.thrifty = context.evaluations < FEW_EVALUATIONS || context.effort > cheap * context.evaluations;
     this.charged = this.spending();
     // What the enumeration needs is set aside, with a margin for the traces that one batch may take.
-    const spare = context.evaluationLimit - context.evaluations - (enumerator?.remaining ?? 0) - 64;
+    const spare = context.evaluationLimit - context.evaluations - (enumerator?.remaining ?? 0) - MOST_TRACES;
     if (enumerator?.ready() && (spare <= 0 || context.space.size <= TINY)) this.current = enumerator;
     else this.current = this.scatter.opening ? this.scatter : this.schedule.next((tactic) => tactic.ready?.() ?? true);
     const most = enumerator?.ready() && this.current !== enumerator ? Math.min(limit, spare) : limit;
@@ -104,8 +114,8 @@ class Auto implements Strategy {
   tell(results: Results): void {
     const { features, records } = this.workshop.archive.observe(results);
     const { score } = this.context.incumbent;
-    const reward =
-      (score < this.bestScore ? REWARD.best : 0) + (features > 0 ? REWARD.feature : records > 0 ? REWARD.record : 0);
+    const novelty = features > 0 ? REWARD.feature : records > 0 ? REWARD.record : 0;
+    const reward = (score < this.bestScore ? REWARD.best : 0) + novelty + (this.current.reward ?? 0);
     this.bestScore = score;
     this.current.tell(results);
     const drawn = this.current === this.scatter && !this.frugal ? results.count * this.workshop.valueCount : 0;

@@ -2,36 +2,35 @@ import { copyBytes } from '../../space/bytes.js';
 import type { Comparison } from '../objective.js';
 import type { Results, Scored } from '../strategy.js';
 import { Bandit } from './bandit.js';
-import type { Change, Locator, Patch } from './operands.js';
+import { Checks, type Passed } from './checks.js';
+import type { Experiment } from './levers.js';
+import type { Change, Locator } from './operands.js';
+import { Sweep } from './sweep.js';
 import type { Tactic, Workshop } from './workshop.js';
 
-/** An input that passes checks, and for the site of each, where the value it checks may lie. */
+/** An input that passes checks. */
 interface Checked extends Scored {
-  checks: Map<number, number[]>;
+  passed: Passed;
   /** Changes aimed at comparisons behind the checks, the first last. */
   pending: Change[];
 }
 
 const MOST_KEPT = 12;
-const AIMED = -1;
 const MOST_CHILDREN = 8;
-const MOST_GUESSES = 3;
-const MOST_ROUNDS = 4;
+/** Marks a child that no move of the bandit made. */
+const AIMED = -1;
 
-const balanced = ({ left, right }: Comparison): boolean => Buffer.compare(left, right) === 0;
-
-/**
- * Mutates behind checksums. A *check* is a site that only ever compared equal values, neither a constant, one of them
- * in the input. Each child is traced, and a check that the mutation broke is mended before the child is scored.
- */
+/** Mutates behind checksums: each child is traced, and a check that the mutation broke is mended before it is scored. */
 export class Repairer implements Tactic {
   /** Newest first. */
   private kept: Checked[] = [];
   private readonly child: Uint8Array;
   private readonly bandit: Bandit;
+  private readonly checks: Checks;
+  private readonly sweep: Sweep;
   private parent: Checked | undefined;
   private moves: number[] = [];
-  private bred = 0;
+  private swept = 0;
   /** Children in a row that broke no check: sooner or later that shows the checks were chance equalities. */
   private needless = 0;
 
@@ -40,8 +39,11 @@ export class Repairer implements Tactic {
     private readonly trace: (record: Uint8Array) => Promise<Comparison[]>,
     private readonly locator: Locator,
   ) {
-    this.child = workshop.context.space.simplest();
-    this.bandit = new Bandit(workshop.moveCount, workshop.random);
+    const { space, random } = workshop.context;
+    this.child = space.simplest();
+    this.bandit = new Bandit(workshop.moveCount, random);
+    this.checks = new Checks(space, random, locator);
+    this.sweep = new Sweep(space);
   }
 
   /**
@@ -49,24 +51,14 @@ export class Repairer implements Tactic {
    * would turn the comparisons at each site; those behind a check are of use only when the check is mended after them.
    */
   consider({ record, score }: Scored, sites: Map<number, Comparison[]>, changes: Map<number, Change[]>): void {
-    const behind = new Set<number>();
-    const checks = new Map<number, number[]>();
-    for (const [site, made] of sites) {
-      if (checks.size > 0) behind.add(site);
-      const { constant, left, kind } = made[0];
-      if (constant || !made.every(balanced)) continue;
-      const places = this.locator.patches(left, left, kind, 8).map(({ at }) => at);
-      if (places.length > 0) checks.set(site, places);
-    }
-    if (checks.size === 0 || score === Infinity) return;
+    const passed = this.checks.passed(sites);
+    if (passed.size === 0 || score === Infinity) return;
+    const order = [...sites.keys()];
+    const behind = new Set(order.slice(order.findIndex((site) => passed.has(site)) + 1));
     const pending = [...changes].flatMap(([site, aimed]) => (behind.has(site) ? aimed : [])).reverse();
-    this.kept.unshift({ record: record.slice(), score, checks, pending });
-    if (this.kept.length <= MOST_KEPT) return;
+    this.kept.unshift({ record: record.slice(), score, passed, pending });
     const best = this.best();
-    this.kept.splice(
-      this.kept.findLastIndex((other) => other !== best),
-      1,
-    );
+    if (this.kept.length > MOST_KEPT) this.drop(this.kept.findLast((other) => other !== best));
   }
 
   ready(): boolean {
@@ -74,26 +66,26 @@ export class Repairer implements Tactic {
   }
 
   async ask(records: Uint8Array, limit: number): Promise<number> {
-    const { workshop, child } = this;
-    const { random, stride } = workshop;
-    const aiming = random.below(4) > 0 ? this.kept.find(({ pending }) => pending.length > 0) : undefined;
+    const { child } = this;
+    const { random, stride } = this.workshop;
+    const aiming = random.bits() < 0 ? this.kept.find(({ pending }) => pending.length > 0) : undefined;
     const parent = aiming ?? (random.bits() < 0 ? this.best() : this.kept[random.scale(this.kept.length) - 1]);
     this.parent = parent;
     this.moves = [];
-    for (let i = 0; i < MOST_CHILDREN && this.moves.length < limit; i++) {
+    await this.perform(this.checks.confirm(parent.record, parent.passed));
+    for (let i = 0; i < MOST_CHILDREN && this.moves.length < limit && parent.passed.size > 0; i++) {
       const move = this.breed(parent, aiming?.pending.pop());
       if (Buffer.compare(child, parent.record) === 0) continue;
-      for (const patch of (await this.mend(parent)).slice(0, limit - this.moves.length)) {
+      const patches = await this.perform(this.checks.mend(child, parent.record, parent.passed));
+      this.needless = patches ? 0 : this.needless + 1;
+      for (const patch of (patches ?? [undefined]).slice(0, limit - this.moves.length)) {
         const base = this.moves.length * stride;
         copyBytes(records, base, child, 0, stride);
         if (patch) this.locator.apply(patch, records, base);
         this.moves.push(move);
       }
     }
-    if (this.needless > 8 * MOST_CHILDREN) {
-      this.kept = this.kept.filter((other) => other !== parent);
-      this.needless = 0;
-    }
+    if (parent.passed.size === 0 || this.needless > 8 * MOST_CHILDREN) this.drop(parent);
     return this.moves.length;
   }
 
@@ -113,37 +105,30 @@ export class Repairer implements Tactic {
     return this.kept.reduce((best, other) => (other.score < best.score ? other : best));
   }
 
-  /** Makes the child, by `change` or else by a move, and says which move. */
-  private breed(parent: Checked, change: Change | undefined): number {
-    const { workshop, child } = this;
-    if (change) {
-      child.set(parent.record);
-      change(child, 0);
-      return AIMED;
-    }
-    const sweeping = this.bred++ < 4 * Math.min(workshop.valueCount, 256) && workshop.random.below(4) > 0;
-    const move = sweeping ? workshop.sweep : this.bandit.choose();
-    workshop.breed(parent.record, move, child, 0);
-    return move;
+  private drop(checked: Checked | undefined): void {
+    this.kept = this.kept.filter((other) => other !== checked);
+    this.needless = 0;
   }
 
-  /** The patches that may finish the child. Mending one check can expose the next, so it is traced again until none is. */
-  private async mend({ checks }: Checked): Promise<(Patch | undefined)[]> {
-    const { child, locator } = this;
-    for (let round = 1; ; round++) {
-      const broken = (await this.trace(child)).find((made) => checks.has(made.site) && !balanced(made));
-      if (round === 1) this.needless = broken ? 0 : this.needless + 1;
-      if (!broken) return [undefined];
-      const { left, right, kind, site } = broken;
-      const known = checks.get(site) ?? [];
-      locator.lookAt(child);
-      // A checksum is likeliest where it was before, and failing that, late in the input.
-      const patches = [...locator.patches(left, right, kind, 8), ...locator.patches(right, left, kind, 8)].sort(
-        (a, b) =>
-          Number(known.includes(b.at)) - Number(known.includes(a.at)) || b.bytes.length - a.bytes.length || b.at - a.at,
-      );
-      if (checks.size === 1 || patches.length === 0 || round === MOST_ROUNDS) return patches.slice(0, MOST_GUESSES);
-      locator.apply(patches[0], child, 0);
+  /** Makes the child: by `change`, by the sweep while that is new, or else by a move, which it names. */
+  private breed(parent: Checked, change: Change | undefined): number {
+    const { workshop, child } = this;
+    child.set(parent.record);
+    if (change) change(child, 0);
+    else if (this.swept < 4 * Math.min(workshop.valueCount, 256) && workshop.random.below(4) > 0) {
+      this.swept++;
+      this.sweep.next(child, 0);
+    } else {
+      const move = this.bandit.choose();
+      workshop.breed(parent.record, move, child, 0);
+      return move;
     }
+    return AIMED;
+  }
+
+  private async perform<Return>(experiment: Experiment<Return>): Promise<Return> {
+    let step = experiment.next([]);
+    while (!step.done) step = experiment.next(await this.trace(step.value));
+    return step.value;
   }
 }

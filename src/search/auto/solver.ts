@@ -1,5 +1,6 @@
 import { copyBytes } from '../../space/bytes.js';
 import type { Comparison } from '../objective.js';
+import { gapOf } from './levers.js';
 import { adjacent, type Change, type Locator, narrowed, operandValue } from './operands.js';
 import type { Repairer } from './repairer.js';
 import type { Tactic, Workshop } from './workshop.js';
@@ -101,7 +102,12 @@ export class Solver implements Tactic {
     let total = 0;
     for (const site of order) {
       const made = sites.get(site) ?? [];
-      const sample = new Set([made[made.length - 1], made[0], random.pick(made), random.pick(made)]);
+      const sample = new Set([
+        made[made.length - 1],
+        made.find((one) => gapOf(one) !== 0) ?? made[0],
+        random.pick(made),
+        random.pick(made),
+      ]);
       for (const comparison of sample) this.learnConstants(comparison);
       if (total >= MOST_CHANGES) continue;
       this.timesTried.set(site, (this.timesTried.get(site) ?? 0) + 1);
@@ -130,7 +136,8 @@ export class Solver implements Tactic {
     }
   }
 
-  private changesFor({ kind, constant, left, right }: Comparison, places: number): Change[] {
+  private changesFor(comparison: Comparison, places: number): Change[] {
+    const { kind, constant, left, right } = comparison;
     const { locator } = this;
     const changes: Change[] = [];
     for (const [seen, other] of constant
@@ -148,7 +155,7 @@ export class Solver implements Tactic {
       });
     }
     if (kind === 'bytes' || (changes.length > 0 && this.workshop.valueCount > MOST_SHIFTED)) return changes;
-    return [...changes, ...this.shifts(operandValue(left, kind, true) - operandValue(right, kind, true))];
+    return [...changes, ...this.shifts(gapOf(comparison))];
   }
 
   /** An operand that is not in the input as it stands is often a sum: then moving one value by the gap closes it. */

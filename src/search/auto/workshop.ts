@@ -4,11 +4,14 @@ import { repeatBytes } from '../../space/moves/ranges.js';
 import type { Random } from '../../space/random.js';
 import type { SearchContext, Strategy } from '../strategy.js';
 import { Archive } from './archive.js';
+import { Sweep } from './sweep.js';
 
 /** One of the ways of searching among which `auto` shares its budget. Its `ask` may give 0 and be asked again later. */
 export interface Tactic extends Strategy {
   /** Whether it has anything to try now. Always, when absent. */
   ready?(): boolean;
+  /** What each of its batches earns, besides what the scores and features earn it. */
+  readonly reward?: number;
 }
 
 /** In a budget this small every evaluation counts and time does not: none is spent just to fill a batch. */
@@ -32,15 +35,13 @@ export class Workshop {
   readonly random: Random;
   readonly stride: number;
   readonly valueCount: number;
-  /** The mutator's moves, then `sweep`, then a stack of several. */
+  /** The mutator's moves, then the sweep, then a stack of several. */
   readonly moveCount: number;
-  readonly sweep: number;
   /** Evaluations are dear or few enough that it pays to check for a repeat before each. */
   thrifty = true;
   private readonly tried = new Int32Array(REMEMBERED);
   private readonly runs: Uint8Array;
-  private sweptColumn = 0;
-  private sweptSteps = 0;
+  private readonly sweep: Sweep;
 
   constructor(readonly context: SearchContext) {
     const { space, random, dictionary, featureCount } = context;
@@ -49,7 +50,7 @@ export class Workshop {
     this.random = random;
     this.stride = space.stride;
     this.valueCount = space.valueCount;
-    this.sweep = this.mutator.moves.length;
+    this.sweep = new Sweep(space);
     const runs = this.mutator.moves.map(({ needs }) => (needs === 'value' ? RUN.value : RUN.other));
     this.runs = Uint8Array.of(...runs, RUN.other, RUN.stack);
     this.moveCount = this.runs.length;
@@ -110,23 +111,9 @@ export class Workshop {
   }
 
   private change(move: number, records: Uint8Array, base: number): void {
-    if (move < this.sweep) this.mutator.apply(move, records, base);
-    else if (move === this.sweep) this.sweepOn(records, base);
+    const { length } = this.mutator.moves;
+    if (move < length) this.mutator.apply(move, records, base);
+    else if (move === length) this.sweep.next(records, base);
     else for (let left = this.random.scale(MOST_STACKED - 1); left >= 0; left--) this.mutator.mutate(records, base);
-  }
-
-  /** Sets one value to an end of its domain, taking every value and both ends in turn, which chance is slow to do. */
-  private sweepOn(records: Uint8Array, base: number): void {
-    const { space } = this.context;
-    if (space.columns.length === 0) return;
-    const { scalar, sequence, at, structural } = space.columns[this.sweptColumn];
-    const count = sequence.count(records, base);
-    const index = this.sweptSteps >> 1;
-    if (index < count)
-      scalar.set(records, base + at + index * sequence.step, this.sweptSteps & 1 ? -Infinity : Infinity);
-    if (structural || sequence.order) space.repair(records, base);
-    if (++this.sweptSteps < 2 * count) return;
-    this.sweptSteps = 0;
-    this.sweptColumn = (this.sweptColumn + 1) % space.columns.length;
   }
 }

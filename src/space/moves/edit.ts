@@ -15,6 +15,8 @@ export interface Move {
   apply(edit: Edit): void;
 }
 
+const LONG_SPAN = 1024;
+
 /** Columns to draw from, a long one more often than a short one, but not so often that lone variables are starved. */
 export function lottery(columns: readonly Column[]): Column[] {
   const mostTickets = columns.length > 256 ? 1 : 12;
@@ -92,6 +94,15 @@ export class Edit {
       kind < 2 ? longest : kind & 1 ? 1 + random.below(longest) : Math.min(longest, 1 + random.scale(longest));
     const slack = count - this.size;
     this.from = kind < 4 ? 0 : kind < 8 ? slack : random.below(slack + 1);
+  }
+
+  /** As `span`, for a move that visits each element: past a thousand or so, the longer a span, the rarer it is. */
+  affordableSpan(): void {
+    this.span();
+    if (this.size <= LONG_SPAN || this.random.below(this.size) < LONG_SPAN) return;
+    const size = this.random.scale(LONG_SPAN);
+    this.from += this.random.below(this.size - size + 1);
+    this.size = size;
   }
 
   /** Chooses a value to work from, other than the one at `not` where it can, and says where it is. */

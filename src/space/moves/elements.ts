@@ -36,13 +36,13 @@ function rotate(edit: Edit): void {
 }
 
 function reverse(edit: Edit): void {
-  edit.span();
+  edit.affordableSpan();
   reverseItems(edit.records, startOf(edit, edit.from), edit.step, edit.size, edit.step);
 }
 
 /** Riffles the two halves of a span together, or deals it into two halves. */
 function interleave(edit: Edit): void {
-  edit.span();
+  edit.affordableSpan();
   const { records, size, step, random } = edit;
   const held = setAside(edit, size);
   const riffle = random.bits() < 0;

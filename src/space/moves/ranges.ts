@@ -90,12 +90,14 @@ function stretch(edit: Edit): void {
     scalar.set(records, edit.at(i), scalar.get(records, edit.at(i)) * factor);
 }
 
-/** Changes every occurrence of one value alike, so that what was equal stays equal. */
+/** Changes every occurrence of one value alike (in a long array, those in the span), so that what was equal stays equal. */
 function replace(edit: Edit): void {
   const { scalar, records } = edit;
-  const model = edit.element();
+  const from = edit.count <= 256 ? 0 : edit.from;
+  const to = edit.count <= 256 ? edit.count : from + edit.size;
+  const model = edit.at(from + edit.random.below(to - from));
   let changed = -1;
-  for (let i = 0; i < edit.count; i++) {
+  for (let i = from; i < to; i++) {
     const at = edit.at(i);
     if (at === model || !sameBytes(records, at, records, model, scalar.bytes)) continue;
     if (changed >= 0) copyBytes(records, at, records, changed, scalar.bytes);
@@ -123,7 +125,8 @@ export const rangeMoves: Move[] = [...patterns, sort, shift, stretch, replace, b
   name: change.name,
   needs: 'range',
   apply(edit) {
-    edit.span();
+    if (change === fill || change === motif) edit.span();
+    else edit.affordableSpan();
     change(edit);
   },
 }));

@@ -1,0 +1,139 @@
+import type { Comparison } from '../objective.js';
+import { type Aim, balance, type Experiment, findLevers, gapOf } from './levers.js';
+import type { Locator } from './operands.js';
+import type { Tactic, Workshop } from './workshop.js';
+
+/** A site whose operands have never been seen equal, and the input that brought them closest. */
+interface Frontier extends Aim {
+  record: Uint8Array;
+  gap: number;
+  /** Attempts since the gap last narrowed. */
+  failures: number;
+}
+
+const MOST_BYTES = 16 << 20;
+const TRACES_PER_TURN = 12;
+const BALANCING_TRIES = 48;
+const CLIMBING_TRIES = 48;
+
+/**
+ * Works on comparisons whose operands are computed, and so are nowhere in the input: a parsed number, a masked field, a
+ * sum, a count of earlier events. It measures the gap between them, and narrows it by solving and by climbing.
+ */
+export class Prober implements Tactic {
+  /** It asks only for inputs that narrowed a gap, which is progress though no score shows it yet. */
+  readonly reward = 0.05;
+  private readonly frontier = new Map<number, Frontier>();
+  private readonly met = new Set<number>();
+  private experiment: Experiment | undefined;
+  private traced: Comparison[] = [];
+  /** Inputs that narrowed a gap, and so are worth a score. */
+  private promising: Uint8Array[] = [];
+
+  constructor(
+    private readonly workshop: Workshop,
+    private readonly trace: (record: Uint8Array) => Promise<Comparison[]>,
+    private readonly locator: Locator,
+  ) {}
+
+  /** Learns from a trace of `record`, and says whether it came closer at any site. */
+  note(record: Uint8Array, comparisons: readonly Comparison[]): boolean {
+    const { frontier, met } = this;
+    const occurrences = new Map<number, number>();
+    let copy: Uint8Array | undefined;
+    let closer = false;
+    for (const made of comparisons) {
+      const { site } = made;
+      if (met.has(site) || made.kind === 'bytes') continue;
+      const occurrence = occurrences.get(site) ?? 0;
+      occurrences.set(site, occurrence + 1);
+      const gap = Math.abs(gapOf(made));
+      const known = frontier.get(site);
+      if (gap === 0) {
+        met.add(site);
+        closer = frontier.delete(site) || closer;
+      } else if (known ? gap < known.gap : gap < Infinity && frontier.size * record.length < MOST_BYTES) {
+        copy ??= record.slice();
+        frontier.set(site, { site, occurrence, record: copy, gap, failures: (known?.failures ?? 0) >> 1 });
+        closer = true;
+      }
+    }
+    return closer;
+  }
+
+  ready(): boolean {
+    return this.experiment !== undefined || this.promising.length > 0 || this.frontier.size > 0;
+  }
+
+  async ask(records: Uint8Array, limit: number): Promise<number> {
+    if (!this.experiment && this.frontier.size > 0) this.experiment = this.attempt();
+    for (let i = 0; i < TRACES_PER_TURN && this.experiment && this.promising.length < limit; i++) {
+      const step = this.experiment.next(this.traced);
+      if (step.done) this.experiment = undefined;
+      else {
+        this.traced = await this.trace(step.value);
+        if (this.note(step.value, this.traced)) this.promising.push(step.value.slice());
+      }
+    }
+    const batch = this.promising.splice(0, limit);
+    for (const [i, record] of batch.entries()) records.set(record, i * record.length);
+    return batch.length;
+  }
+
+  tell(): void {}
+
+  /** Works on the site that has failed least; among those, the one found last. */
+  private *attempt(): Experiment {
+    const { space, random } = this.workshop.context;
+    const target = [...this.frontier.values()].reduce((chosen, other) =>
+      other.failures <= chosen.failures ? other : chosen,
+    );
+    const record = target.record.slice();
+    // The same input always gives the same levers, so they are tried only now and then.
+    if (target.failures++ % 4 === 0) {
+      const [levers] = yield* findLevers(space, random, record, [target]);
+      if (levers.length > 0 && (yield* balance(space, record, target, levers, BALANCING_TRIES))) {
+        // Equal operands do not turn a strict inequality: one more step does.
+        const { scalar, at } = levers[levers.length - 1];
+        for (const step of [1, -1]) {
+          const beyond = record.slice();
+          scalar.add(beyond, at, scalar.float ? (step * Math.abs(scalar.get(record, at))) / 2 ** 20 : step);
+          space.repair(beyond, 0);
+          this.promising.push(beyond);
+        }
+      }
+    }
+    yield* this.climb(target.site);
+  }
+
+  /** Tries changes to the closest input: half of them moves, and half aimed at another of its comparisons. */
+  private *climb(site: number): Experiment {
+    const { workshop, locator } = this;
+    const { random } = workshop;
+    let parent: Uint8Array | undefined;
+    let unequal: Comparison[] = [];
+    const child = new Uint8Array(workshop.stride);
+    for (let tries = 0; tries < CLIMBING_TRIES; tries++) {
+      const closest = this.frontier.get(site)?.record;
+      if (!closest) return;
+      if (closest !== parent) unequal = (yield closest).filter((made) => made.site !== site && gapOf(made) !== 0);
+      parent = closest;
+      child.set(parent);
+      if (unequal.length > 0 && random.bits() < 0) {
+        const { left, right, kind, constant } = random.pick(unequal);
+        locator.lookAt(parent);
+        const patches = [
+          ...locator.patches(right, left, kind, 8),
+          ...(constant ? [] : locator.patches(left, right, kind, 8)),
+        ];
+        if (patches.length > 0) locator.apply(random.pick(patches), child, 0);
+      } else workshop.mutator.mutate(child, 0);
+      if (Buffer.compare(child, parent) === 0) continue;
+      // A tie is accepted too: narrowing the gap may take two changes, and the first shows nothing.
+      const gaps = (yield child).filter((made) => made.site === site).map((made) => Math.abs(gapOf(made)));
+      const known = this.frontier.get(site);
+      const occurrence = known?.record === parent ? gaps.indexOf(known.gap) : -1;
+      if (known && occurrence >= 0) Object.assign(known, { record: child.slice(), occurrence });
+    }
+  }
+}
