@@ -11,7 +11,7 @@ import { drive, rankedPath } from '../dist/tasks/model/paths.js';
 import { withSession } from '../dist/tasks/model/session.js';
 import { runRoutines } from '../dist/tasks/run.js';
 
-const seeds = Number(process.argv[2] ?? 10);
+const seeds = Number(process.argv[2] ?? 5);
 const lengths = [6, 10, 15];
 /** Every path gets the same search for its parameters. */
 const budget = { evaluations: 3000 };

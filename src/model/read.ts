@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { readCondition } from '../condition/read.js';
+import { parse } from '../subject/syntax.js';
 import { shortPath } from '../support/files.js';
 import { YamlFile } from '../support/yaml.js';
 import { rivalsOf } from './graph.js';
@@ -92,6 +93,17 @@ function checkSizes(reader: Reader, file: ModelFile): void {
   reader.throwIfRefused();
 }
 
+/** The compiler would blame a missing brace on whatever follows it. */
+async function checkBraces(reader: Reader): Promise<void> {
+  for (const { text, path } of reader.snippets.filter((snippet) => /[{}]/.test(snippet.text))) {
+    const tree = await parse(`${text}\n`, 'c');
+    const count = (brace: string) => tree.rootNode.descendantsOfType(brace).filter((node) => !node.isMissing).length;
+    // Conditional compilation may open a block in two ways.
+    if (count('{') !== count('}') && !text.includes('#')) reader.refuse(path, 'its braces do not match.');
+    tree.delete();
+  }
+}
+
 /** Reads a model and checks all that can be checked without a compiler. The reader places what the compiler finds. */
 export async function readMachine(path: string): Promise<{ machine: Machine; reader: Reader }> {
   const yaml = await YamlFile.read(path);
@@ -119,11 +131,7 @@ export async function readMachine(path: string): Promise<{ machine: Machine; rea
     transitions: await Promise.all(entries.map((entry) => readTransition(reader, entry, declared))),
   };
   machine.implementation = file.implementation && (await readImplementation(reader, file.implementation, machine));
-  // C would take a misspelt one for a function defined elsewhere.
-  const emitted = outputs.map(({ name }) => name);
-  for (const { text, path } of reader.snippets.filter(({ path }) => path[2] === 'do')) {
-    for (const [, name] of text.matchAll(/\bemit_(\w+)\s*\(/g)) reader.lookUp(path, 'output', name, emitted);
-  }
+  await checkBraces(reader);
   reader.throwIfRefused();
 
   const { length } = rivalsOf(machine);

@@ -1,15 +1,12 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { type CallsShape, type FloatShape, type IntShape, layoutOf } from '../space/shape.js';
-import { mentions } from '../subject/code/brackets.js';
 import type { Description } from '../subject/description.js';
 import { readSubject } from '../subject/read.js';
 import type { Subject } from '../subject/subject.js';
 import { resolveSources } from '../subject/toolchain/sources.js';
 import { cached, fingerprint } from '../support/cache.js';
-import { LongpoleError } from '../support/errors.js';
 import { packageRoot } from '../support/paths.js';
-import { didYouMean } from '../support/suggest.js';
 import { adapterUnit } from './c/adapter-unit.js';
 import { modelUnit, signature } from './c/model-unit.js';
 import { slotName } from './c/text.js';
@@ -80,31 +77,4 @@ export async function subjectOf(machine: Machine, reader: Reader, settings: Buil
     subject = await readSubject({ ...description, sources }, cacheRoot);
   }
   return { ...subject, location: { file, line: 1 } };
-}
-
-/** A failure to build, retold by the keys of the model's file where it lies in that file. */
-export function inModelTerms(error: unknown, machine: Machine, { snippets, yaml }: Reader): unknown {
-  if (!(error instanceof LongpoleError)) return error;
-  const names = [
-    ...machine.variables,
-    ...slotsOf(machine),
-    ...machine.outputs.map(({ name }) => ({ name: `emit_${name}` })),
-  ];
-  const problems = new Map<string, { path: PropertyKey[]; message: string }>();
-  for (const [, file, number, said] of error.message.matchAll(/^(.*?):(\d+):\d+: (?:fatal )?error: (.*)$/gm)) {
-    const line = Number(number);
-    const here = snippets.filter((each) => each.line <= line && line < each.line + each.text.split('\n').length);
-    if (file !== machine.file || here.length === 0) continue;
-    const [, quoted = ''] = /'(\w+)'/.exec(said) ?? [];
-    const { path } = here.find(({ text }) => quoted && mentions(text, quoted)) ?? here[0];
-    const known = names.map(({ name }) => name);
-    const unknown = /undeclared|not declared/.test(said) && path[0] !== 'implementation';
-    const hint = known.includes(quoted) ? " It is another input's parameter." : didYouMean(quoted, known);
-    const message = unknown ? `${quoted} is not declared.${hint}` : `${said}${/[.?]$/.test(said) ? '' : '.'}`;
-    // A guard is compiled alone and then with its partner, and one mistake often brings others in its wake.
-    const key = unknown ? `${path[1]?.toString()} ${quoted}` : path.join();
-    if (!problems.has(key)) problems.set(key, { path, message });
-  }
-  if (problems.size > 0) return yaml.error([...problems.values()]);
-  return new LongpoleError(error.code, error.message.replace(/: input longpole_slot_\d+:/g, ':'));
 }

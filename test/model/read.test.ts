@@ -18,7 +18,7 @@ describe('a mistake names its line, its key and the nearest name', () => {
     ['from: open', 'from: [open, shot]', ':32: transitions.relock.from.1: there is no state shot. Did you mean shut?'],
     ['input: close', 'input: clse', ':34: transitions.relock.input: there is no input clse. Did you mean close?'],
     ['output: click', 'output: clik', ':17: transitions.unlock.output: there is no output clik. Did you mean click?'],
-    ['wrong++', 'emit_clik()', ':23: transitions.refuse.do: there is no output clik. Did you mean click?'],
+    ['wrong++', 'if (code) { wrong++', ':23: transitions.refuse.do: its braces do not match.'],
     ['refused(wrong)', 'refused', ':24: transitions.refuse.output: refused is declared with 1 parameter(s)'],
     ['domain-guard', 'domain_guard', ':22: transitions.refuse.domain_guard: unknown key. Did you mean domain-guard?'],
     ['variables:', 'varables:', ':2: varables: unknown key. Did you mean variables?'],

@@ -78,6 +78,9 @@ test.each([
   ['wrong++', 'wrogn++', ':23: transitions.refuse.do: wrogn is not declared. Did you mean wrong?'],
   ['code != 271828', 'cod != 1', ':21: transitions.refuse.input-guard: cod is not declared. Did you mean code?'],
   ['input: close', 'input: close\n    do: wrong = code', ':35: transitions.relock.do: code is not declared. It is'],
+  ['wrong++', 'emit_clik()', ':23: transitions.refuse.do: emit_clik is not defined. Did you mean emit_click?'],
+  ['wrong < 2', 'small(wrong)', ':22: transitions.refuse.domain-guard: small is not defined.'],
+  ['wrong < 2', '次数 < 2', ':22: transitions.refuse.domain-guard: '],
   ['code: any', 'code: 9..1', ':5: inputs.key.code: the range 9..1 is empty.'],
   ['code: any', 'uint9_t code: any', ":5: inputs.key.uint9_t code: unknown type name 'uint9_t'"],
 ])('a mistake in its C, %s as %s, names its key', async (right, wrong, message) => {

@@ -62,6 +62,8 @@ async function faultsOf({ bench, sequences }: Session): Promise<Finding[]> {
   const findings = await faultFindings(bench, bench.routine.cases.length === 0);
   return findings.map((finding) => ({
     ...finding,
+    // A model has no --input to stand in for what is undefined.
+    message: finding.message.replace(/, or make it an input: .*/s, ' under "implementation:".'),
     input: sequences.toEvents(fromJson(sequences.shape, finding.input)),
   }));
 }

@@ -1,9 +1,10 @@
 import { dirname } from 'node:path';
+import { inModelTerms, refuseUndefined } from '../../model/build-errors.js';
 import type { Machine } from '../../model/machine.js';
 import { Mode, type Probes, probesOf, traceWidth } from '../../model/probes.js';
 import { readMachine } from '../../model/read.js';
 import { Sequences } from '../../model/sequences.js';
-import { inModelTerms, subjectOf } from '../../model/subject.js';
+import { subjectOf } from '../../model/subject.js';
 import { RecordKeeper } from '../../objectives/records.js';
 import { screenedObjective } from '../../objectives/screened.js';
 import type { Objective } from '../../search/objective.js';
@@ -193,6 +194,7 @@ export async function withSession<Value>(
     });
     const described = { ...routine, description: { ...routine.description, calls } };
     const start = (bench: Workbench): Promise<Value> => {
+      refuseUndefined(bench.host.countedModule.undefinedSymbols, machine, reader);
       if (bench.space.stride <= mostSequenceBytes) return use(new Session(bench, machine, probes));
       throw new LongpoleError('limit', `The parameters of ${calls} events take over 32 KB. Lower --calls.`);
     };
