@@ -35,7 +35,8 @@ export function refuseUndefined(symbols: string[], { outputs }: Machine, reader:
     const user = reader.snippets.find(
       ({ text, path }) => mentions(text, symbol) && (isEmitter || path.at(-1) !== 'declarations'),
     );
-    const hint = didYouMean(symbol, isEmitter ? emitters : []) || ' Correct the name, or define it under "declarations:".';
+    const hint =
+      didYouMean(symbol, isEmitter ? emitters : []) || ' Correct the name, or define it under "declarations:".';
     if (user) reader.refuse(user.path, `${symbol} is not defined.${hint}`);
   }
   reader.throwIfRefused();

@@ -65,17 +65,25 @@ test('a deadline that varies is judged where it is shortest', async () => {
   expect(findings[0].input).toHaveLength(6);
 });
 
-test('a stall in some samples is no miss, and a deadline within the spread is undecided', async () => {
-  // The clock, unlike the routine's memory, is not restored between runs: a third of the calls take 200 µs.
+/** Closing takes `nanoseconds`, a C expression in `luck`. That comes from the clock, which no run restores. */
+async function closingIn(nanoseconds: string, deadline: string) {
   const stall = `struct timespec a, b; clock_gettime(CLOCK_MONOTONIC, &a);
-    if (a.tv_nsec / 1000 % 3 == 0) do clock_gettime(CLOCK_MONOTONIC, &b);
-    while ((b.tv_sec - a.tv_sec) * 1e9 + b.tv_nsec - a.tv_nsec < 2e5);`;
+    unsigned luck = (unsigned)a.tv_nsec * 2654435761u >> 16;
+    do clock_gettime(CLOCK_MONOTONIC, &b); while ((b.tv_sec - a.tv_sec) * 1e9 + b.tv_nsec - a.tv_nsec < (${nanoseconds}));`;
   const files = {
-    'lock.yaml': bound('180us'),
+    'lock.yaml': bound(deadline),
     'lock.c': `#include <time.h>\n${source.replace('state = SHUT;', `${stall} state = SHUT;`)}`,
     'case.json': JSON.stringify([key(271828), { input: 'close' }]),
   };
-  const { findings, model, result } = await run(files, { cases: ['case.json'] });
+  return run(files, { cases: ['case.json'] });
+}
+
+test('a stall now and then, as from an interrupt, is no miss', async () => {
+  expect((await closingIn('luck % 10 ? 0 : 400000', '100us')).findings).toEqual([]);
+});
+
+test('a deadline within the spread is undecided', async () => {
+  const { findings, model, result } = await closingIn('luck % 400 * 1000', '320us');
   expect([findings, model.transitions[3].deadline?.status, statusOf(result)]).toEqual([[], 'undecided', 3]);
 });
 
