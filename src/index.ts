@@ -43,9 +43,26 @@ export async function inspect(request: Request = {}): Promise<Result> {
   return runRoutines('inspect', (await import('./tasks/inspect.js')).inspectRoutine, request);
 }
 
+/** Finds values of the variables in `inputs` that satisfy a C condition. */
+export async function solve(request: Request & { condition?: string }): Promise<Result> {
+  const { solveRequest, solveRoutine } = await import('./tasks/goals/solve.js');
+  return runRoutines('solve', solveRoutine, solveRequest(request));
+}
+
+/** Looks for an input that breaks a routine's specification, or that causes a run-time error. */
+export async function falsify(request: Request = {}): Promise<Result> {
+  return runRoutines('falsify', (await import('./tasks/goals/falsify.js')).falsifyRoutine, request);
+}
+
+/** Finds a few inputs that cover a routine's branches, paths or mutants, and writes them as C tests. */
+export async function cover(request: Request = {}): Promise<Result> {
+  return runRoutines('cover', (await import('./tasks/goals/cover.js')).coverRoutine, request);
+}
+
 /** Runs several strategies on the same seeds, and scores them. */
-export async function compare(request: Request = {}): Promise<Result> {
-  return runRoutines('compare', (await import('./tasks/compare.js')).compareRoutine, request);
+export async function compare(request: Request & { condition?: string } = {}): Promise<Result> {
+  const { comparisonOf } = await import('./tasks/goals/compare.js');
+  return runRoutines('compare', ...comparisonOf(request));
 }
 
 /** Measures this machine's clock and noise. */

@@ -5,6 +5,7 @@ import { defaultOf, defaultOut, flagOf, type OptionKey, type OptionSpec, optionT
 export type Flags = Partial<Record<OptionKey, string | string[]>> & {
   config?: string;
   only?: string[];
+  condition?: string;
   shard?: string;
   out: string;
   json?: boolean;

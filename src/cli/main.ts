@@ -6,16 +6,19 @@ import { version } from '../support/paths.js';
 import { addCommand } from './command.js';
 import { bounds } from './commands/bounds.js';
 import { compare } from './commands/compare.js';
+import { cover } from './commands/cover.js';
 import { doctor } from './commands/doctor.js';
+import { falsify } from './commands/falsify.js';
 import { inspect } from './commands/inspect.js';
 import { measure } from './commands/measure.js';
 import { model } from './commands/model.js';
 import { regress } from './commands/regress.js';
 import { report } from './commands/report.js';
 import { search } from './commands/search.js';
+import { solve } from './commands/solve.js';
 import { ignoreClosedPipes, printError } from './output.js';
 
-const commands = [search, measure, bounds, regress, model, inspect, compare, report, doctor];
+const commands = [search, measure, bounds, regress, solve, falsify, cover, model, inspect, compare, report, doctor];
 
 const epilogue = `
 Examples:

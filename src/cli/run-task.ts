@@ -1,4 +1,4 @@
-import { bounds, compare, measure, model, regress, search } from '../index.js';
+import { bounds, compare, cover, falsify, measure, model, regress, search, solve } from '../index.js';
 import { render } from '../report/formats.js';
 import { newResultPath } from '../result/saved.js';
 import type { Result } from '../result/schema.js';
@@ -13,7 +13,7 @@ import { progressDisplay } from './progress.js';
 import { replayCommand } from './replay.js';
 
 const ofFile = ({ sources, ...request }: Request) => model({ ...request, file: String(sources) });
-const savedTasks = { search, measure, bounds, regress, compare, model: ofFile };
+const savedTasks = { search, measure, bounds, regress, solve, falsify, cover, compare, model: ofFile };
 const style = styleOf(process.stdout);
 
 /** Runs `job` with live progress and Ctrl-C. `clear` takes the progress line away before the job prints. */

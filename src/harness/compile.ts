@@ -41,7 +41,7 @@ function flagsFor(subject: Subject, source: Source, { counted, architecture }: C
     ...keptAsCalls.map((name) => `-fno-builtin-${name}`),
     ...(gcc && architecture === 'x64' ? ['-mstringop-strategy=libcall'] : []),
   ];
-  return [...source.flags, ...always, ...counting];
+  return [...source.flags, ...always, ...counting, ...(subject.hook?.flags ?? [])];
 }
 
 /** Compiles each source, the first with the glue behind it, to assembly. Scratch files go in `folder`. */
@@ -78,7 +78,8 @@ export async function compileWith<Data>(
 
   if (!instrument) {
     const texts = units.map(({ text }) => text);
-    return { units: await toAssembly(texts, ({ language }) => language), probeCount: 0, data: undefined };
+    const probeCount = subject.hook?.probeCount ?? 0;
+    return { units: await toAssembly(texts, ({ language }) => language), probeCount, data: undefined };
   }
   const preprocessed = units.map(async ({ source, text }, i) => {
     return { source, language: source.language, text: await run(i, '-E', source.language, text) };

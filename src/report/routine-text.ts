@@ -4,6 +4,7 @@ import { boundsLines } from './bounds-text.js';
 import { caseLines } from './case-text.js';
 import { comparisonLines } from './comparison-text.js';
 import { environmentLines } from './environment-text.js';
+import { goalLines } from './goal-text.js';
 import { inputLines } from './input-text.js';
 import { modelLines } from './model-text.js';
 import { printable, printableLines } from './printable.js';
@@ -91,7 +92,8 @@ export function routineText(routine: RoutineResult, style: TextStyle): string {
   const answer = [
     ...(routine.verdict ? [] : bestLines(routine, style)),
     ...regressLines(routine, style),
-    ...casesLines(routine, style),
+    ...goalLines(routine, style),
+    ...(routine.criterion ? [] : casesLines(routine, style)),
     ...boundsLines(routine, style),
     ...modelLines(routine, style),
     ...(routine.comparison ? comparisonLines(routine.comparison, style) : []),

@@ -54,6 +54,7 @@ const finding = z.object({
     'exit',
     'overrun',
     'assertion',
+    'overflow',
     'memory',
     'undefined-symbol',
     'loop-bound',
@@ -189,6 +190,18 @@ const routine = z.object({
   ratio: interval.optional(),
   change: changeSchema.optional(),
   accepted: acceptedSchema.optional(),
+  /** From `solve` and `falsify --satisfy`. Null when none was found. */
+  solution: input.nullable().optional(),
+  /** From `falsify`: the conditions in force, whether from options or from the function's comment. */
+  specification: z.object({ require: z.string().optional(), ensure: z.string().optional() }).optional(),
+  /** From `cover`, which also gives `cases`. */
+  criterion: z.enum(['branch', 'path', 'mutation']).optional(),
+  covered: z.number().optional(),
+  total: z.number().optional(),
+  uncovered: z.array(z.object({ location, description: z.string() })).optional(),
+  /** When the solution, the counterexample or the last gain in coverage came. */
+  foundAfter: z.object({ evaluations: z.number(), seconds: z.number() }).optional(),
+  files: z.object({ tests: z.string(), lcov: z.string() }).optional(),
   findings: z.array(finding),
   /** Each length that was guessed, as the `--input` options that would state it. */
   guesses: z.array(z.string()).optional(),

@@ -5,7 +5,7 @@ export const exitStatus = { clean: 0, finding: 1, failed: 2, undecided: 3, inter
 /** The exit status that a result earns. Over several routines a finding outranks a failure, and that, no verdict. */
 export function statusOf({ routines, interrupted }: Result): number {
   if (interrupted) return exitStatus.interrupted;
-  if (routines.some(({ findings }) => findings.length > 0)) return exitStatus.finding;
+  if (routines.some(({ findings, solution }) => findings.length > 0 || solution === null)) return exitStatus.finding;
   if (routines.some(({ error }) => error)) return exitStatus.failed;
   if (routines.some(({ undecided, best }) => undecided || best === null)) return exitStatus.undecided;
   return exitStatus.clean;

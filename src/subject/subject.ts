@@ -26,6 +26,21 @@ export interface Callee {
   resultSpelling: string;
 }
 
+/** C that a task adds to the glue. Its statements see the parameters by name. */
+export interface Hook {
+  /** At file scope, after the condition prelude. */
+  outside: string[];
+  /** Before anything else that one input does. */
+  start: string[];
+  /** Around each call, in one block. */
+  before: string[];
+  after: string[];
+  /** It writes this many probes, from the first, in every build. */
+  probeCount: number;
+  /** Compiler flags for the counted build. */
+  flags: string[];
+}
+
 /** A routine as read from the user's description and code: plain data, so it can be cached and sent to workers. */
 export interface Subject {
   name: string;
@@ -44,6 +59,7 @@ export interface Subject {
   variables: Variable[];
   setup?: string;
   require?: string;
+  hook?: Hook;
   /** The searched parts of `variables`. */
   shape: InputShape;
   /** Each length that was guessed, as the `--input` options that would state it. */

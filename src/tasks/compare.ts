@@ -1,49 +1,20 @@
-import { setImmediate } from 'node:timers/promises';
 import type { RoutineResult } from '../result/schema.js';
-import { prepareStrategy } from '../search/registry.js';
 import { pickWinner } from '../timing/finalists.js';
 import { type Case, examine, timeCases } from './cases.js';
-import { checkedWeights, compareTrials, type Trial } from './compare-score.js';
+import { Contest, playRounds } from './compare-rounds.js';
+import type { Trial } from './compare-score.js';
 import type { TaskContext } from './context.js';
 import type { Exploration } from './exploration.js';
 import { explore } from './explore.js';
-import { faultFindings, faultNotes } from './findings.js';
-import { spellingOf } from './option-values.js';
+import { faultFindings } from './findings.js';
 import type { Routine } from './options.js';
-import { readGuidance } from './search.js';
-import { identityOf, type Workbench, withWorkbench } from './workbench.js';
+import { type Workbench, withWorkbench } from './workbench.js';
 
 type Run = Exploration & Trial;
 
 const timeTolerance = 0.02;
 const secondsToPick = 0.04;
 const secondsToTimeEach = 0.1;
-
-/**
- * One round for each seed, with a run of every strategy. Taking turns spreads the machine's drift over all of them, and
- * an interrupted round is dropped whole.
- */
-async function playRounds(bench: Workbench): Promise<Run[][]> {
-  const { routine, context } = bench;
-  const guidance = await readGuidance(bench);
-  const rounds: Run[][] = [];
-  const total = routine.runs * routine.strategies.length;
-  for (let index = 0; index < routine.runs; index++) {
-    const seed = (context.seed + index) % 2 ** 32;
-    const round: Run[] = [];
-    for (const strategy of routine.strategies) {
-      context.onProgress({ kind: 'comparing', done: index * routine.strategies.length + round.length, total });
-      const quiet = { ...context, seed, onProgress: () => {} };
-      const run = await explore({ ...bench, routine: { ...routine, strategy }, context: quiet }, guidance);
-      if (context.signal.aborted) return rounds;
-      round.push({ ...run, seed });
-      // A short run never gives the event loop a turn, and Ctrl-C needs one.
-      await setImmediate();
-    }
-    rounds.push(round);
-  }
-  return rounds;
-}
 
 async function winnerOf(bench: Workbench, { candidates }: Run) {
   const finalists = [];
@@ -74,10 +45,8 @@ async function retime(bench: Workbench, runs: Run[]): Promise<void> {
 
 /** Which strategy works best here? */
 export async function compareRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
-  const { goal, metric, reach, indicators = {} } = routine;
-  for (const strategy of routine.strategies) prepareStrategy(strategy);
-  const names = routine.strategies.map(spellingOf);
-  const weights = checkedWeights(names, indicators, routine.weights);
+  const { goal, metric } = routine;
+  const contest = new Contest(routine);
   const units = {
     time: routine.clock === 'cycles' ? 'cycles' : 'ticks',
     steps: 'steps',
@@ -86,30 +55,13 @@ export async function compareRoutine(routine: Routine, context: TaskContext): Pr
   };
 
   return withWorkbench(routine, context, async (bench) => {
-    const rounds = await playRounds(bench);
-    const runs = rounds.flat();
-    if (metric === 'time') await retime(bench, runs);
-    const comparison = compareTrials(new Map(names.map((name, index) => [name, rounds.map((round) => round[index])])), {
+    const rounds = await playRounds(bench, explore);
+    if (metric === 'time') await retime(bench, rounds.flat());
+    const result = contest.result(bench, rounds, {
       better: goal === 'worst' ? 'higher' : 'lower',
       unit: units[metric],
       tolerance: metric === 'time' ? timeTolerance : 0,
-      ...{ reach, weights, indicators },
     });
-    const interrupted = context.signal.aborted;
-    const undecided = !comparison && !interrupted;
-    const notes = [
-      ...(undecided ? ['No input ran cleanly, so there is nothing to compare.'] : []),
-      ...faultNotes(bench.host),
-    ];
-    return {
-      ...identityOf(bench.host),
-      ...{ goal, metric, comparison },
-      evaluations: runs.reduce((sum, { evaluations }) => sum + evaluations, 0),
-      seconds: runs.reduce((sum, { seconds }) => sum + seconds, 0),
-      findings: await faultFindings(bench, true),
-      ...(notes.length > 0 && { notes }),
-      ...(undecided && { undecided }),
-      ...(interrupted && { interrupted }),
-    };
+    return { ...result, goal, metric, findings: await faultFindings(bench, true) };
   });
 }

@@ -6,9 +6,10 @@ import { type OptionSpec, optionTable } from './options-table.js';
 import type { Target } from './target/choice.js';
 
 type BoundsKey = 'max-cycles' | 'max-time' | 'max-stack' | 'facts' | 'loops' | 'recursion';
+type GoalKey = 'ensure' | 'satisfy' | 'export' | 'task';
 
 /** A routine with every setting resolved. Times are in seconds and paths are absolute. */
-export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators' | 'white-box' | BoundsKey> {
+export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators' | 'white-box' | BoundsKey | GoalKey> {
   description: Description;
   /** Absent on the host. */
   target?: Target;
@@ -31,6 +32,8 @@ export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators
   threshold: number;
   timingBudget: number;
   store?: string;
+  criterion: 'branch' | 'path' | 'mutation';
+  'loop-limit': number;
 }
 
 function parserOf({ kind, choices = [''] }: OptionSpec): z.ZodType {

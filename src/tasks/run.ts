@@ -66,9 +66,11 @@ async function prepareNative({ cacheRoot, signal, onProgress }: TaskContext): Pr
 /** An empty result, and the context that fills in its environment. */
 async function begin(command: string, seed: number | undefined, request: Request): Promise<[Result, TaskContext]> {
   const environment = { longpole: version, cpu: cpus()[0]?.model.trim() ?? 'unknown', architecture: process.arch };
+  const out = resolve(request.cwd ?? '.', request.out ?? defaultOut);
   const context: TaskContext = {
     seed: seed ?? randomInt(1_000_000),
-    cacheRoot: await prepareCache(resolve(request.cwd ?? '.', request.out ?? defaultOut)),
+    out,
+    cacheRoot: await prepareCache(out),
     signal: request.signal ?? new AbortController().signal,
     onProgress: (event) => request.onProgress?.(event),
     recordEnvironment: (more) => void Object.assign(environment, more),

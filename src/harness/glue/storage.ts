@@ -113,11 +113,11 @@ function stubSlot(variable: Of<'stub'>, index: number): Slot {
   return { ...nothing, variable, address: `(longpole_byte *)${values}`, outside, rewind: [`${next} = 0;`] };
 }
 
-export function slotsOf({ variables, setup, require, sources }: Subject): Slot[] {
+export function slotsOf({ variables, setup, require, hook, sources }: Subject): Slot[] {
   const fixed = variables
     .flatMap(({ part }) => partsOf(part))
     .flatMap((part) => (part.kind === 'fixed' ? part.expression : []));
-  const userText = [setup, require, ...fixed].join('\n');
+  const userText = [setup, require, ...fixed, ...(hook ? [...hook.before, ...hook.after] : [])].join('\n');
   return variables.map((variable, index) => {
     if (variable.role === 'new') return newSlot(variable);
     if (variable.role === 'global') return globalSlot(variable, index);

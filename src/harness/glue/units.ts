@@ -23,20 +23,24 @@ async function glueOf(subject: Subject): Promise<string[]> {
   const exported = `${isCpp ? 'extern "C" ' : ''}__attribute__((__visibility__("default")))`;
   const slots = slotsOf(subject);
   const call = callOf(subject, slots);
+  const { outside = [], start = [], before = [], after = [] } = subject.hook ?? {};
+  const measure = ['{', ...before, 'longpole_host->longpole_measure(longpole_call);', ...after, '}'];
   return [
     await readFile(join(packageRoot, 'native', 'glue.h'), 'utf8'),
     scatterPrelude,
-    subject.require ? conditionPrelude : '',
+    subject.require || subject.hook ? conditionPrelude : '',
     isCpp ? terminateHandler : '',
     ...call.types,
     ...slots.flatMap((slot) => slot.outside),
     ...call.definition,
+    ...outside,
     'LONGPOLE_CALL_CODE static void longpole_nothing(void) {}',
     'static void (*volatile longpole_no_routine)(void) LONGPOLE_CALL_DATA = longpole_nothing;',
     `${exported} LONGPOLE_CALL_CODE void longpole_empty(void) { longpole_no_routine(); __asm__ __volatile__(""); }`,
     `${exported} void longpole_run(const unsigned char *longpole_record, const struct longpole_host *longpole_host) {`,
     isCpp ? 'longpole_present_host = longpole_host;' : '',
-    ...(await runBody(subject, slots, [...call.load, 'longpole_host->longpole_measure(longpole_call);'])),
+    ...start,
+    ...(await runBody(subject, slots, [...call.load, ...measure])),
     '}',
   ];
 }

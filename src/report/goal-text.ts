@@ -1,0 +1,55 @@
+import type { RoutineResult } from '../result/schema.js';
+import { compact, inputLines } from './input-text.js';
+import { printable } from './printable.js';
+import { indented, type TextStyle } from './terminal.js';
+import { counted, duration, grouped } from './units.js';
+
+const mostListed = 40;
+const wording = {
+  branch: { items: 'branches covered', missed: 'Not reached' },
+  path: { items: 'paths covered', missed: 'Not reached, as the line and the outcome of each decision' },
+  mutation: { items: 'mutants killed', missed: 'Not killed' },
+};
+
+function listed(lines: string[]): string[] {
+  const more = lines.length - mostListed;
+  return indented([
+    ...lines.slice(0, mostListed),
+    ...(more > 0 ? [`… ${grouped(more)} more in the saved result`] : []),
+  ]);
+}
+
+function effortLine({ evaluations, seconds, foundAfter, exact }: RoutineResult, what: string): string {
+  const when = foundAfter ? `; ${what} came after ${grouped(foundAfter.evaluations)}` : '';
+  return `${counted(evaluations, 'evaluation')} in ${duration(seconds)}${when}.${exact ? ' Every input was tried.' : ''}`;
+}
+
+function coverageLines(routine: RoutineResult, { columns }: TextStyle): string[] {
+  const { criterion = 'branch', covered = 0, total = 0, cases = [], uncovered = [], files } = routine;
+  const { items, missed } = wording[criterion];
+  const missing = uncovered.map(({ location, description }) =>
+    printable(`${location.file}:${location.line}  ${description}`),
+  );
+  return [
+    `${grouped(covered)} of ${grouped(total)} ${items} by ${counted(cases.length, 'case')}${cases.length > 0 ? ':' : '.'}`,
+    ...listed(cases.map(({ input }) => compact(input, columns - 4))),
+    ...(missing.length > 0 ? [`${missed}:`, ...listed(missing)] : []),
+    effortLine(routine, 'the last gain'),
+    ...(files ? [`Tests: ${printable(files.tests)}`, `lcov:  ${printable(files.lcov)}`] : []),
+  ];
+}
+
+/** The answer of `solve`, `falsify` or `cover`. A counterexample is among the findings. */
+export function goalLines(routine: RoutineResult, style: TextStyle): string[] {
+  const { criterion, solution, specification, findings } = routine;
+  if (criterion) return coverageLines(routine, style);
+  if (solution === undefined && !specification) return [];
+  const lines = Object.entries(specification ?? {}).flatMap(([name, text]) =>
+    text ? [printable(`${name}: ${text}`)] : [],
+  );
+  if (solution) lines.push('Solution:', ...indented(inputLines(solution, style.columns - 4)));
+  else if (solution === null) lines.push('No solution found.');
+  else if (findings.length === 0)
+    lines.push(`No ${specification?.ensure ? 'counterexample' : 'run-time error'} found.`);
+  return [...lines, effortLine(routine, solution ? 'the solution' : 'the counterexample')];
+}

@@ -1,0 +1,102 @@
+import { join } from 'node:path';
+import { inapplicable } from '../../harness/probes/goals/targets.js';
+import { standalone } from '../../harness/standalone.js';
+import { coverageScorer, nearestMiss, similarityOfCoverage } from '../../objectives/coverage.js';
+import { Ledger } from '../../objectives/ledger.js';
+import type { RoutineResult } from '../../result/schema.js';
+import { prepareStrategy } from '../../search/registry.js';
+import { toJson } from '../../space/json.js';
+import { readSubject } from '../../subject/read.js';
+import { shortPath, writeAtomically } from '../../support/files.js';
+import type { TaskContext } from '../context.js';
+import type { Guidance } from '../explore.js';
+import { faultFindings, faultNotes } from '../findings.js';
+import type { Routine } from '../options.js';
+import { readGuidance } from '../search.js';
+import { identityOf } from '../workbench.js';
+import { Campaign } from './campaign.js';
+import { lcovOf } from './lcov.js';
+import { effortOf, type GoalBench, withTargets } from './quest.js';
+import { specificationOf } from './specification.js';
+import { suiteOf, type TestCase } from './suite.js';
+
+export async function withCriterion<Value>(
+  routine: Routine,
+  context: TaskContext,
+  use: (bench: GoalBench) => Promise<Value>,
+): Promise<Value> {
+  const read = await readSubject(routine.description, context.cacheRoot);
+  const plain = { ...read, require: (await specificationOf(read, undefined)).require };
+  return withTargets(routine, context, { plain, hooked: plain, criterion: routine.criterion }, use);
+}
+
+export function coverTargets(bench: GoalBench, guidance: Guidance): Promise<Campaign> {
+  const ledger = new Ledger(bench.host, bench.survey.targets);
+  const score = coverageScorer(
+    ledger,
+    (bench.routine.criterion === 'path' ? similarityOfCoverage : nearestMiss)(ledger),
+  );
+  return Campaign.run(bench, ledger, { score, progress: () => ({ value: ledger.missing, unit: 'to go' }) }, guidance);
+}
+
+async function writeFiles({ host, plain, routine, context, survey }: GoalBench, cases: TestCase[]) {
+  const stem = join(routine.export ?? join(context.out, 'cover'), plain.name.replace(/[^\p{L}\p{N}_-]+/gu, '_'));
+  const isCpp = plain.sources.some(({ language }) => language === 'c++');
+  const [tests, lcov] = [`${stem}.${routine.criterion}.${isCpp ? 'cpp' : 'c'}`, `${stem}.${routine.criterion}.info`];
+  const { registerPages, registerPageCount } = host.counted.slots;
+  const program = await standalone(plain, {
+    path: tests,
+    purpose: `Tests of ${plain.fn} for ${routine.criterion} coverage.`,
+    records: cases.map(({ record }) => record),
+    undefinedSymbols: host.countedModule.undefinedSymbols,
+    registerPages: Array.from(registerPages.subarray(0, registerPageCount[0])),
+  });
+  await Promise.all([writeAtomically(tests, program), writeAtomically(lcov, lcovOf(survey.functions, cases))]);
+  return { tests: shortPath(tests), lcov: shortPath(lcov) };
+}
+
+/** Which few inputs test all of it? */
+export async function coverRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
+  prepareStrategy(routine.strategy);
+  return withCriterion(routine, context, async (bench) => {
+    const { host, space, survey, plain } = bench;
+    const { criterion } = routine;
+    const campaign = await coverTargets(bench, await readGuidance(bench));
+    const { ledger, best, history } = campaign;
+    const cases = await suiteOf(bench, ledger, best?.record);
+    const labels = survey.targets.flatMap((target, probe) =>
+      target?.label && ledger.readings[probe] !== inapplicable ? [{ ...target.label, probe }] : [],
+    );
+    const uncovered = labels
+      .filter(({ probe }) => !cases.some(({ achieved }) => achieved.has(probe)))
+      .map(({ location: { file, line }, description }) => ({ location: { file: shortPath(file), line }, description }));
+    const findings = await faultFindings(bench, true);
+    const undecided = cases.length === 0 && findings.length === 0 && !context.signal.aborted;
+    const notes = [
+      ...bench.notes,
+      ...survey.gaps.map(
+        ({ location, reason }) => `${shortPath(location.file)}:${location.line} is not counted: ${reason}.`,
+      ),
+      ...faultNotes(host),
+    ];
+    if (undecided && plain.require)
+      notes.push('No input met the precondition. Check it against the inputs, or give one that meets it with --start.');
+    if (criterion === 'path' && cases.length > 0 && uncovered.length === labels.length)
+      notes.push(`Every input ran some loop more than ${routine['loop-limit']} times. Raise --loop-limit.`);
+    const last = history.at(-1);
+    return {
+      ...identityOf(host),
+      ...effortOf(bench, campaign),
+      criterion,
+      covered: labels.length - uncovered.length,
+      total: labels.length,
+      ...(last && { foundAfter: { evaluations: last.evaluations, seconds: last.seconds } }),
+      cases: cases.map(({ record }) => ({ input: toJson(space.shape, record) })),
+      uncovered,
+      files: await writeFiles(bench, cases),
+      findings,
+      ...(notes.length > 0 && { notes }),
+      ...(undecided && { undecided }),
+    };
+  });
+}

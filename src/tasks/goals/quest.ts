@@ -1,0 +1,89 @@
+import { withHooks } from '../../harness/hooks/hook.js';
+import type { Aim } from '../../harness/probes/goals/survey.js';
+import type { Survey } from '../../harness/probes/goals/targets.js';
+import { conditionScorer, meetsCondition } from '../../objectives/condition.js';
+import { Ledger } from '../../objectives/ledger.js';
+import { shrink } from '../../space/shrink.js';
+import type { Subject } from '../../subject/subject.js';
+import { LongpoleError } from '../../support/errors.js';
+import type { TaskContext } from '../context.js';
+import type { Guidance } from '../explore.js';
+import type { Routine } from '../options.js';
+import { type Workbench, withWorkbench } from '../workbench.js';
+import { Campaign } from './campaign.js';
+
+const mostShrinkTries = 3000;
+const shrinkMilliseconds = 2000;
+
+/** A workbench whose counted build has probes for targets. */
+export interface GoalBench extends Workbench {
+  survey: Survey;
+  /** The subject as the user described it, with none of the additions that the goal needs. */
+  plain: Subject;
+  notes: string[];
+}
+
+export const noSurvey: Survey = { targets: [], functions: [], gaps: [] };
+
+/** Builds with the probes of a criterion. Code that does not compile with its operands watched is built without that. */
+export async function withTargets<Value>(
+  routine: Routine,
+  context: TaskContext,
+  { plain, hooked, criterion }: { plain: Subject; hooked: Subject; criterion: Aim['criterion'] },
+  use: (bench: GoalBench) => Promise<Value>,
+): Promise<Value> {
+  const [{ targetProbes }, { distanceHook }] = await Promise.all([
+    import('../../harness/probes/goals/survey.js'),
+    import('../../harness/probes/goals/taps.js'),
+  ]);
+  const subject = withHooks(hooked, distanceHook);
+  let isBuilt = false;
+  const attempt = (tapped: boolean): Promise<Value> => {
+    const instrument = targetProbes(subject, { criterion, loopLimit: routine['loop-limit'], tapped });
+    const open = (bench: Workbench<Survey>): Promise<Value> => {
+      isBuilt = true;
+      const survey = bench.host.countedModule.data;
+      const notes = tapped
+        ? []
+        : ['The code does not compile with probes on its operands, so the search had no distances to go by.'];
+      return use({ ...bench, survey, plain, notes });
+    };
+    return withWorkbench(routine, context, open, { subject, instrument, metered: false });
+  };
+  return attempt(true).catch((error: unknown) => {
+    const mayBeTaps = !isBuilt && error instanceof LongpoleError && error.code === 'build' && criterion !== 'mutation';
+    if (mayBeTaps && !context.signal.aborted) return attempt(false);
+    throw error;
+  });
+}
+
+/** Searches for an input that meets the subject's condition. It has found one when the best cost is 0. */
+export function meetCondition(bench: GoalBench, guidance: Guidance): Promise<Campaign> {
+  const ledger = new Ledger(bench.host, bench.survey.targets);
+  const score = conditionScorer(bench.host, ledger);
+  return Campaign.run(bench, ledger, { score, progress: ({ cost }) => ({ value: cost, unit: 'away' }) }, guidance);
+}
+
+/** The simplest input found that meets the condition, if the campaign found any. */
+export async function witnessOf(
+  { host, space, context }: Workbench,
+  { best }: Campaign,
+): Promise<Uint8Array | undefined> {
+  if (best?.cost !== 0) return undefined;
+  const deadline = performance.now() + shrinkMilliseconds;
+  const holds = async (record: Uint8Array): Promise<boolean> =>
+    !context.signal.aborted && performance.now() < deadline && meetsCondition(host, record);
+  return shrink(space, best.record, holds, mostShrinkTries);
+}
+
+/** What every goal's result says of its search. */
+export function effortOf({ routine, context }: Workbench, { evaluations, seconds, exact }: Campaign) {
+  const interrupted = context.signal.aborted;
+  return {
+    strategy: routine.strategy.name,
+    evaluations,
+    seconds,
+    ...(exact && { exact }),
+    ...(interrupted && { interrupted }),
+  };
+}

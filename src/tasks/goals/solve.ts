@@ -1,0 +1,68 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { withConstraint } from '../../harness/hooks/condition.js';
+import type { RoutineResult } from '../../result/schema.js';
+import { prepareStrategy } from '../../search/registry.js';
+import { toJson } from '../../space/json.js';
+import { readSubject } from '../../subject/read.js';
+import { cached, fingerprint } from '../../support/cache.js';
+import { LongpoleError } from '../../support/errors.js';
+import type { Task, TaskContext } from '../context.js';
+import type { Routine } from '../options.js';
+import type { Request } from '../run.js';
+import { readGuidance } from '../search.js';
+import { identityOf, withWorkbench } from '../workbench.js';
+import { effortOf, type GoalBench, meetCondition, noSurvey, witnessOf } from './quest.js';
+import { constraintOf, solveFunction } from './variables.js';
+
+/** A request for one routine, which `withCondition` then writes. The condition is its name. */
+export function solveRequest({ condition, ...request }: Request & { condition?: string }): Request {
+  if (!condition?.trim()) throw new LongpoleError('usage', "Give the condition to solve, such as 'x * x == 1369'.");
+  if (request.sources?.length)
+    throw new LongpoleError(
+      'usage',
+      "A condition takes no sources. For types and macros, add --cflags '-include FILE'.",
+    );
+  return { ...request, sources: ['condition'], fn: condition };
+}
+
+export async function withCondition<Value>(
+  routine: Routine,
+  context: TaskContext,
+  use: (bench: GoalBench) => Promise<Value>,
+): Promise<Value> {
+  const { fn: condition, inputs: given } = routine.description;
+  const { source, inputs, assumed } = await constraintOf(condition, given);
+  const write = (folder: string): Promise<void> => writeFile(join(folder, 'condition.c'), source);
+  const { folder } = await cached(context.cacheRoot, `condition-${fingerprint(source)}`, write);
+  const description = { ...routine.description, sources: [join(folder, 'condition.c')], fn: solveFunction, inputs };
+  const plain = await readSubject(description, context.cacheRoot);
+  const subject = await withConstraint(plain, condition);
+  const notes = assumed.length > 0 ? [`Taken to be any int, for want of an --input: ${assumed.join(', ')}.`] : [];
+  return withWorkbench(routine, context, (bench) => use({ ...bench, survey: noSurvey, plain, notes }), {
+    subject,
+    metered: false,
+  });
+}
+
+/** Which values satisfy this condition? */
+export const solveRoutine: Task = async (routine, context): Promise<RoutineResult> => {
+  prepareStrategy(routine.strategy);
+  return withCondition(routine, context, async (bench) => {
+    const { host, space, notes } = bench;
+    const campaign = await meetCondition(bench, await readGuidance(bench));
+    const record = await witnessOf(bench, campaign);
+    const { location: _, ...identity } = identityOf(host);
+    const missing = host.countedModule.undefinedSymbols;
+    if (!record && missing.length > 0)
+      throw new LongpoleError('build', `The condition calls ${missing.join(', ')}, which nothing defines.`);
+    return {
+      ...identity,
+      ...effortOf(bench, campaign),
+      solution: record ? toJson(space.shape, record) : null,
+      ...(record && { foundAfter: campaign.best?.foundAfter }),
+      findings: [],
+      ...(notes.length > 0 && { notes }),
+    };
+  });
+};

@@ -1,0 +1,83 @@
+/** Turns a condition and its variables into a routine, so that everything which serves routines serves it too. */
+import { readCondition } from '../../condition/read.js';
+import type { InputDescription } from '../../subject/description.js';
+import { leadingExtents, parsePlace } from '../../subject/inputs/place.js';
+import { refusal } from '../../subject/inputs/refusal.js';
+
+const headers = ['ctype', 'float', 'limits', 'math', 'stdbool', 'stddef', 'stdint', 'stdlib', 'string'];
+/** Macros and types, by the way that they are usually spelt. */
+const notVariable = /^([A-Z][A-Z\d]*_\w*|[A-Z]{3,}|true|false|\w+_t)$/;
+
+/** The names in a condition that can only be variables. */
+function freeNames(condition: string): Promise<string[]> {
+  return readCondition(condition, 'c', (expression) => {
+    const calls = expression.descendantsOfType('call_expression');
+    const taken = calls.flatMap((call) => {
+      const callee = call.childForFieldName('function')?.text;
+      const index = call.childForFieldName('arguments')?.firstNamedChild?.text;
+      return callee === 'forall' || callee === 'exists' ? [callee, index] : [callee];
+    });
+    const names = new Set(expression.descendantsOfType('identifier').map(({ text }) => text));
+    return [...names].filter((name) => !taken.includes(name) && !notVariable.test(name));
+  });
+}
+
+/** Without a stated type, the first of these that can hold the domain. */
+function typeFor(domain: string): string {
+  if (/^\s*text\b/.test(domain)) return 'char';
+  const numbers = domain.replaceAll('..', ' ');
+  if (/\d\.|\.\d|(?<![\w.])\d+e[-+]?\d/i.test(numbers)) return 'double';
+  const magnitudes = Array.from(
+    numbers.matchAll(/(-?)\s*\b(0x[\da-f]+|\d+)/gi),
+    ([, minus, digits]) => BigInt(digits) - (minus ? 1n : 0n),
+  );
+  if (magnitudes.some((value) => value >= 2n ** 63n)) return 'unsigned long long';
+  return magnitudes.some((value) => value >= 2n ** 31n) ? 'long long' : 'int';
+}
+
+export interface Constraint {
+  /** Defines `solveFunction`, which returns the condition. */
+  source: string;
+  /** As the inputs of that routine. */
+  inputs: InputDescription[];
+  /** The variables that no input names. */
+  assumed: string[];
+}
+
+export async function constraintOf(condition: string, given: InputDescription[]): Promise<Constraint> {
+  const declarations = new Map<string, string>();
+  const inputs = given.map((input) => {
+    const { root, steps } = parsePlace(input);
+    if (root.kind !== 'new' && root.kind !== 'name')
+      throw refusal(input, "this is not a variable. Variables look like x, 'uint64_t n' or 'int a[8]'.");
+    const [first, ...inner] = leadingExtents(steps);
+    const isArray = first !== undefined || (/^\s*text\b/.test(input.domain) && !input.place.includes('*'));
+    const brackets = isArray ? ['', ...inner].map((extent) => `[${extent}]`).join('') : '';
+    if (root.kind === 'new' || !declarations.has(root.name))
+      declarations.set(root.name, `${root.kind === 'new' ? root.type : typeFor(input.domain)} ${root.name}${brackets}`);
+    const extents = leadingExtents(steps).map((extent) => `[${extent}]`);
+    return root.kind === 'new' ? { ...input, place: root.name + extents.join('') } : input;
+  });
+  const assumed = (await freeNames(condition)).filter((name) => !declarations.has(name));
+  for (const name of assumed) {
+    declarations.set(name, `int ${name}`);
+    inputs.push({ place: name, domain: 'any' });
+  }
+  const quantifier = (name: string, goesOn: string): string =>
+    `#define ${name}(i, low, high, ...) __extension__({ long longpole_ends[] = {low, high}, i = longpole_ends[0]; ` +
+    `while (i < longpole_ends[1] && ${goesOn}(__VA_ARGS__)) i++; ${goesOn}(i >= longpole_ends[1]); })`;
+  const source = [
+    ...headers.map((name) => `#include <${name}.h>`),
+    quantifier('forall', ''),
+    quantifier('exists', '!'),
+    '#line 1 "--input"',
+    `int ${solveFunction}(${[...declarations.values()].join(', ') || 'void'}) { if (`,
+    '#line 1 "condition"',
+    condition,
+    ') return 1; return 0; }',
+    '',
+  ].join('\n');
+  return { source, inputs, assumed };
+}
+
+export const solveFunction = 'solve_condition';
