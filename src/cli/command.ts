@@ -39,6 +39,7 @@ export const describing = [
 ] as const;
 export const running = ['seed', 'call-timeout', 'rig-timeout', 'clock', 'cpu'] as const;
 export const searching = ['budget', 'evals', 'jobs', 'starts', 'dictionaries'] as const;
+export const searchingOnOneCore = searching.filter((key) => key !== 'jobs');
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 

@@ -31,8 +31,9 @@ function inputsOfResult(result: Result, path: string, { description }: Routine):
     );
     throw new LongpoleError('input', `${file} holds no result for ${description.name}.${hint}`);
   }
-  const inputs = routines.flatMap(({ best, cases = [], findings }) => [
+  const inputs = routines.flatMap(({ best, solution, cases = [], findings }) => [
     { origin: `${file} (best)`, input: best?.input },
+    { origin: `${file} (solution)`, input: solution ?? undefined },
     ...cases.map(({ input }, index) => ({ origin: `${file} (case ${index + 1})`, input })),
     ...findings.map(({ input, kind }) => ({ origin: `${file} (${kind})`, input })),
   ]);

@@ -1,4 +1,4 @@
-import { type CommandSpec, describing, running, searching, takesRoutines } from '../command.js';
+import { type CommandSpec, describing, running, searchingOnOneCore, takesRoutines } from '../command.js';
 
 export const cover: CommandSpec = {
   name: 'cover',
@@ -7,9 +7,10 @@ export const cover: CommandSpec = {
   options: {
     Routine: describing,
     Coverage: ['criterion', 'loop-limit', 'export'],
-    Search: ['strategy', ...searching],
+    Search: ['strategy', ...searchingOnOneCore],
     Run: running,
   },
+  tolerated: ['jobs'],
   extend: takesRoutines,
   run: async (flags, sources) => (await import('../run-task.js')).runTask('cover', flags, sources),
 };

@@ -1,4 +1,4 @@
-import { type CommandSpec, describing, running, searching, takesRoutines } from '../command.js';
+import { type CommandSpec, describing, running, searchingOnOneCore, takesRoutines } from '../command.js';
 
 export const falsify: CommandSpec = {
   name: 'falsify',
@@ -11,9 +11,10 @@ export const falsify: CommandSpec = {
   options: {
     Routine: describing,
     Specification: ['ensure', 'satisfy'],
-    Search: ['strategy', ...searching],
+    Search: ['strategy', ...searchingOnOneCore],
     Run: running,
   },
+  tolerated: ['jobs'],
   extend: takesRoutines,
   run: async (flags, sources) => (await import('../run-task.js')).runTask('falsify', flags, sources),
 };

@@ -1,4 +1,4 @@
-import { type CommandSpec, running, searching } from '../command.js';
+import { type CommandSpec, running, searchingOnOneCore } from '../command.js';
 
 export const solve: CommandSpec = {
   name: 'solve',
@@ -7,7 +7,12 @@ export const solve: CommandSpec = {
     "solve 'x > 7 && y == 2 * x && z == x * y'",
     "solve 'a[0] + a[1] == n && r * r > n' --input 'uint8_t a[2]=any' --input 'n=300..400' --input 'double r=0..20'",
   ],
-  options: { Variables: ['inputs', 'require', 'cc', 'cflags'], Search: ['strategy', ...searching], Run: running },
+  options: {
+    Variables: ['inputs', 'require', 'cc', 'cflags'],
+    Search: ['strategy', ...searchingOnOneCore],
+    Run: running,
+  },
+  tolerated: ['jobs'],
   extend: (command) => void command.argument('<condition>', 'a C expression; a variable without an --input is any int'),
   run: async (flags, [condition]) => (await import('../run-task.js')).runTask('solve', { ...flags, condition }, []),
 };
