@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { RoutineResult } from '../result/schema.js';
 import { prepareStrategy } from '../search/registry.js';
 import { checkedWeights, compareTrials, type Scoring, type Trial } from './compare-score.js';
-import type { Guidance } from './explore.js';
+import type { Guidance } from './exploration.js';
 import { faultNotes } from './findings.js';
 import { spellingOf } from './option-values.js';
 import type { Routine } from './options.js';

@@ -4,7 +4,7 @@ import { type Scorer, screenedObjective } from '../../objectives/screened.js';
 import type { Moment } from '../../search/gateway.js';
 import type { Objective } from '../../search/objective.js';
 import { type Found, runSearch } from '../../search/run.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import type { Workbench } from '../workbench.js';
 
 /** Evaluations for each target in the first round. Every round doubles them. */

@@ -2,7 +2,7 @@ import type { RoutineResult } from '../../result/schema.js';
 import { compareRoutine } from '../compare.js';
 import { Contest, playRounds } from '../compare-rounds.js';
 import type { Task } from '../context.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import { faultFindings } from '../findings.js';
 import type { Request } from '../run.js';
 import type { Campaign } from './campaign.js';

@@ -9,7 +9,7 @@ import { toJson } from '../../space/json.js';
 import { readSubject } from '../../subject/read.js';
 import { shortPath, writeAtomically } from '../../support/files.js';
 import type { TaskContext } from '../context.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
 import { readGuidance } from '../search.js';

@@ -12,7 +12,7 @@ import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
 import { locationOf } from '../../target/fault-log.js';
 import type { TaskContext } from '../context.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
 import { readGuidance } from '../search.js';

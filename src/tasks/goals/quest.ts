@@ -7,7 +7,7 @@ import { shrink } from '../../space/shrink.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
 import type { TaskContext } from '../context.js';
-import type { Guidance } from '../explore.js';
+import type { Guidance } from '../exploration.js';
 import type { Routine } from '../options.js';
 import { type Workbench, withWorkbench } from '../workbench.js';
 import { Campaign } from './campaign.js';
