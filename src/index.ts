@@ -1,7 +1,7 @@
 import type { Result } from './result/schema.js';
 import type { ModelRequest } from './tasks/model/model.js';
 import type { RegressOptions } from './tasks/regress/regress.js';
-import { type DoctorRequest, projectOf, type Request, runDoctor, runRoutines } from './tasks/run.js';
+import { type DoctorRequest, outOf, projectOf, type Request, runDoctor, runRoutines } from './tasks/run.js';
 
 export { formatNames, render } from './report/formats.js';
 export { mergeResults } from './result/merge.js';
@@ -56,7 +56,8 @@ export async function falsify(request: Request = {}): Promise<Result> {
 
 /** Finds a few inputs that cover a routine's branches, paths or mutants, and writes them as C tests. */
 export async function cover(request: Request = {}): Promise<Result> {
-  return runRoutines('cover', (await import('./tasks/goals/cover.js')).coverRoutine, request);
+  const { coverRoutine } = await import('./tasks/goals/cover.js');
+  return runRoutines('cover', (routine, context) => coverRoutine(routine, context, outOf(request)), request);
 }
 
 /** Runs several strategies on the same seeds, and scores them. */

@@ -19,8 +19,6 @@ export type Progress =
 export interface TaskContext {
   /** From 0 to 2^32 - 1. */
   seed: number;
-  /** The folder for whatever can be made again. */
-  out: string;
   /** Where builds are kept. */
   cacheRoot: string;
   /** On abort, a task returns what it has found, marked `interrupted`. If it has nothing yet, it may throw. */

@@ -37,6 +37,8 @@ function clockOf({ clock }: Environment): string {
   return clock?.unit === 'target-cycles' ? `${clock.name} ${clock.ticksPerSecond}` : String(clock?.unit);
 }
 
+export const outOf = ({ cwd = '.', out = defaultOut }: Request): string => resolve(cwd, out);
+
 async function prepareCache(out: string): Promise<string> {
   const cacheRoot = join(out, 'cache');
   const stamp = codeStamp();
@@ -66,11 +68,9 @@ async function prepareNative({ cacheRoot, signal, onProgress }: TaskContext): Pr
 /** An empty result, and the context that fills in its environment. */
 async function begin(command: string, seed: number | undefined, request: Request): Promise<[Result, TaskContext]> {
   const environment = { longpole: version, cpu: cpus()[0]?.model.trim() ?? 'unknown', architecture: process.arch };
-  const out = resolve(request.cwd ?? '.', request.out ?? defaultOut);
   const context: TaskContext = {
     seed: seed ?? randomInt(1_000_000),
-    out,
-    cacheRoot: await prepareCache(out),
+    cacheRoot: await prepareCache(outOf(request)),
     signal: request.signal ?? new AbortController().signal,
     onProgress: (event) => request.onProgress?.(event),
     recordEnvironment: (more) => void Object.assign(environment, more),

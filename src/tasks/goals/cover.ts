@@ -39,8 +39,8 @@ export function coverTargets(bench: GoalBench, guidance: Guidance): Promise<Camp
   return Campaign.run(bench, ledger, { score, progress: () => ({ value: ledger.missing, unit: 'to go' }) }, guidance);
 }
 
-async function writeFiles({ host, plain, routine, context, survey }: GoalBench, cases: TestCase[]) {
-  const stem = join(routine.export ?? join(context.out, 'cover'), plain.name.replace(/[^\p{L}\p{N}_-]+/gu, '_'));
+async function writeFiles({ host, plain, routine, survey }: GoalBench, cases: TestCase[], out: string) {
+  const stem = join(routine.export ?? join(out, 'cover'), plain.name.replace(/[^\p{L}\p{N}_-]+/gu, '_'));
   const isCpp = plain.sources.some(({ language }) => language === 'c++');
   const [tests, lcov] = [`${stem}.${routine.criterion}.${isCpp ? 'cpp' : 'c'}`, `${stem}.${routine.criterion}.info`];
   const { registerPages, registerPageCount } = host.counted.slots;
@@ -56,7 +56,7 @@ async function writeFiles({ host, plain, routine, context, survey }: GoalBench, 
 }
 
 /** Which few inputs test all of it? */
-export async function coverRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
+export async function coverRoutine(routine: Routine, context: TaskContext, out: string): Promise<RoutineResult> {
   prepareStrategy(routine.strategy);
   return withCriterion(routine, context, async (bench) => {
     const { host, space, survey, plain } = bench;
@@ -93,7 +93,7 @@ export async function coverRoutine(routine: Routine, context: TaskContext): Prom
       ...(last && { foundAfter: { evaluations: last.evaluations, seconds: last.seconds } }),
       cases: cases.map(({ record }) => ({ input: toJson(space.shape, record) })),
       uncovered,
-      files: await writeFiles(bench, cases),
+      files: await writeFiles(bench, cases, out),
       findings,
       ...(notes.length > 0 && { notes }),
       ...(undecided && { undecided }),
