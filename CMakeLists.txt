@@ -19,7 +19,7 @@ target_link_libraries(longpole-runner PRIVATE ${CMAKE_DL_LIBS})
 # Without cmake-js only the runner is built, which is how it is cross-compiled.
 if(CMAKE_JS_VERSION)
   file(GLOB ADDON_SOURCES native/addon/*.cpp)
-  add_library(longpole MODULE ${ADDON_SOURCES})
+  add_library(longpole MODULE ${ADDON_SOURCES} native/runner/clock.cpp)
   set_target_properties(longpole PROPERTIES PREFIX "" SUFFIX ".node")
   target_include_directories(longpole SYSTEM PRIVATE ${CMAKE_JS_INC})
   target_compile_definitions(longpole PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS)

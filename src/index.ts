@@ -1,23 +1,37 @@
+import type { MeasureFunctionRequest, SearchFunctionRequest } from './library/function/request.js';
+import type { Inputs } from './library/inputs.js';
+import type { OptimiseRequest } from './library/optimise.js';
+import type { ResultFor } from './library/request.js';
 import type { Result } from './result/schema.js';
 import type { ModelRequest } from './tasks/model/model.js';
+import type { OwnObjective } from './tasks/own/objective.js';
 import type { RegressOptions } from './tasks/regress/regress.js';
 import { type DoctorRequest, outOf, projectOf, type Request, runDoctor, runRoutines } from './tasks/run.js';
 
+export type { MeasureFunctionRequest, SearchFunctionRequest } from './library/function/request.js';
+export { type Input, type Inputs, input, type ValuesOf } from './library/inputs.js';
+export type { OptimiseRequest } from './library/optimise.js';
+export type { ResultFor } from './library/request.js';
 export { formatNames, render } from './report/formats.js';
 export { mergeResults } from './result/merge.js';
 export { readResult } from './result/read.js';
 export type * from './result/schema.js';
 export { exitStatus, statusOf } from './result/status.js';
 export { type ErrorCode, LongpoleError } from './support/errors.js';
+export type { Json } from './support/json.js';
 export type { ModelRequest } from './tasks/model/model.js';
+export type { Observed, OwnObjective } from './tasks/own/objective.js';
+export type { OwnStrategy, StrategyTools } from './tasks/own/strategy.js';
 export type { DoctorRequest, Request, RunEvent } from './tasks/run.js';
 
 /** Finds the slowest or fastest input of one routine, or of each routine in a config file. */
-export async function search(request: Request = {}): Promise<Result> {
+export async function search({ objective, ...request }: Request & { objective?: OwnObjective } = {}): Promise<Result> {
+  if (objective)
+    return runRoutines('search', (await import('./tasks/own/objective.js')).objectiveTask(objective), request);
   return runRoutines('search', (await import('./tasks/search.js')).searchRoutine, request);
 }
 
-/** Measures the inputs in the files `cases`. */
+/** Measures `cases`: inputs, or files that hold them. */
 export async function measure(request: Request = {}): Promise<Result> {
   return runRoutines('measure', (await import('./tasks/measure.js')).measureRoutine, request);
 }
@@ -69,4 +83,19 @@ export async function compare(request: Request & { condition?: string } = {}): P
 /** Measures this machine's clock and noise. */
 export async function doctor(request: DoctorRequest = {}): Promise<Result> {
   return runDoctor((await import('./tasks/doctor.js')).doctor, request);
+}
+
+/** Finds the slowest or fastest input of a JavaScript or TypeScript function. */
+export async function searchFunction<I extends Inputs>(request: SearchFunctionRequest<I>): Promise<ResultFor<I>> {
+  return (await import('./library/function/search.js')).searchFunction(request);
+}
+
+/** Times a JavaScript or TypeScript function on `cases`, side by side. */
+export async function measureFunction<I extends Inputs>(request: MeasureFunctionRequest<I>): Promise<ResultFor<I>> {
+  return (await import('./library/function/measure.js')).measureFunction(request);
+}
+
+/** Finds the input for which your own `cost` is highest, or lowest. */
+export async function optimise<I extends Inputs>(request: OptimiseRequest<I>): Promise<ResultFor<I>> {
+  return (await import('./library/optimise.js')).optimise(request);
 }

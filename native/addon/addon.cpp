@@ -1,4 +1,5 @@
 #include "channel.h"
+#include "stopwatch.h"
 #include <sched.h>
 
 // The CPUs on which the calling thread may run.
@@ -27,6 +28,7 @@ static Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports["allowedCpus"] = Napi::Function::New<allowedCpus>(env);
   exports["currentCpu"] = Napi::Function::New<currentCpu>(env);
   exports["pinThread"] = Napi::Function::New<pinThread>(env);
+  exports["Stopwatch"] = defineStopwatch(env);
   exports["Channel"] = defineChannel(env);
   return exports;
 }

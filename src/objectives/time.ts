@@ -3,7 +3,7 @@ import type { Host } from '../target/host.js';
 import { type Goal, signOf } from '../timing/goal.js';
 import { race } from '../timing/race.js';
 import type { Sampler, Specimen } from '../timing/sampler.js';
-import { screenedObjective } from './screened.js';
+import { type Scorer, screenedObjective } from './screened.js';
 
 const economyMilliseconds = 1500;
 /** The most that asking takes. */
@@ -12,21 +12,21 @@ const economyExecutions = 1200;
 /**
  * Measured time, in ticks. The machine's speed drifts, so an input's cost is the incumbent's, scaled by how the two
  * compared side by side. Only a challenger that has been told apart from the incumbent gets a better cost than it.
- * `callOf` picks the call to time from a slot of the screen, or none to leave that input out.
+ * `callOf` picks the call to time from a slot of the batch, or none to leave that input out.
  */
-export function timeObjective(
-  host: Host,
+export function racedScorer(
   sampler: Sampler,
   goal: Goal,
-  callOf = (slot: number): number | undefined => host.screen.slots.call[slot],
-): Objective {
-  const { stride } = host.timed.options;
+  callOf: (slot: number) => number | undefined,
+  signal?: AbortSignal,
+): Scorer {
+  const { stride } = sampler.runner.options;
   const sign = signOf(goal);
   let incumbent: Specimen | undefined;
   let incumbentTicks = 0;
   let nextEconomy = 0;
 
-  const score = async ({ records, count, costs }: Batch, allowance: Allowance): Promise<number> => {
+  return async ({ records, count, costs }: Batch, allowance: Allowance): Promise<number> => {
     const call = Array.from({ length: count }, (_, index) => (costs[index] === 0 ? callOf(index) : undefined));
     const clean = [...call.keys()].filter((index) => call[index] !== undefined);
     costs.fill(Infinity, 0, count);
@@ -42,14 +42,14 @@ export function timeObjective(
     const before = sampler.executions;
     // Whether repeats train the predictor depends on the input, so it is asked again as the search moves on.
     if (goal === 'worst' && performance.now() > nextEconomy && allowance.executions > economyExecutions) {
-      await sampler.economise([incumbent], host.options.signal);
+      await sampler.economise([incumbent], signal);
       nextEconomy = performance.now() + economyMilliseconds;
     }
     const executions = allowance.executions - (sampler.executions - before);
     const result = await race(sampler, incumbent, challengers, goal, {
       ...allowance,
       executions,
-      signal: host.options.signal,
+      signal,
     });
     const ticksNow = Math.max(1, result.incumbentTicks - sampler.overhead);
     if (isFirst) incumbentTicks = ticksNow;
@@ -69,5 +69,14 @@ export function timeObjective(
     }
     return sampler.executions - before;
   };
-  return screenedObjective(host.screen, score, { noisy: true });
+}
+
+/** The time of each input that the host's screen lets through. */
+export function timeObjective(
+  host: Host,
+  sampler: Sampler,
+  goal: Goal,
+  callOf = (slot: number): number | undefined => host.screen.slots.call[slot],
+): Objective {
+  return screenedObjective(host.screen, racedScorer(sampler, goal, callOf, host.options.signal), { noisy: true });
 }

@@ -5,6 +5,7 @@ import { counted, figure, grouped, span, time, timeSpan, unitNames } from './uni
 
 const stateNames = { warm: 'warm', untrained: 'untrained', cold: 'cold caches' } as const;
 const counts = [
+  ['cost', 'cost'],
   ['steps', 'steps'],
   ['stackBytes', 'stack bytes'],
   ['heapBytes', 'heap bytes'],
@@ -35,7 +36,7 @@ function costTable(measured: MeasuredCase, typical: MeasuredCase | undefined, st
   });
   const countRows = counts.flatMap(([key, name]) => {
     const [value, usual] = [measured[key], typical?.[key]];
-    return value === undefined ? [] : [[name, grouped(value), '', '', '', usual === undefined ? '' : grouped(usual)]];
+    return value === undefined ? [] : [[name, figure(value), '', '', '', usual === undefined ? '' : figure(usual)]];
   });
   const rows = [...timeRows, ...countRows];
   if (rows.length === 0) return [];

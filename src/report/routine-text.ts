@@ -19,19 +19,25 @@ const extremes = {
   heap: { worst: 'Input with the most heap', best: 'Input with the least heap' },
 };
 
-function placeOf(location: Finding['location']): string {
+/** What the best input of a search is called. */
+export function extremeOf({ objective, metric = 'time', goal = 'worst' }: RoutineResult): string {
+  if (!objective) return extremes[metric][goal];
+  return `Input with the ${goal === 'worst' ? 'highest' : 'lowest'} ${printable(objective)}`;
+}
+
+export function placeOf(location: Finding['location']): string {
   return location ? printable(`${shortPath(location.file)}:${location.line}`) : '';
 }
 
 function bestLines(routine: RoutineResult, style: TextStyle): string[] {
-  const { best, typical, evaluations, seconds, metric = 'time', goal = 'worst' } = routine;
+  const { best, typical, evaluations, seconds } = routine;
   const effort = `${counted(evaluations, 'evaluation')} in ${duration(seconds)}`;
   if (best === undefined) return [];
   if (best === null) return [`No input ran cleanly: ${effort}.`];
   const claim = routine.exact ? '(exact: every input was tried)' : 'found';
   const { foundAfter } = best;
   return [
-    `${extremes[metric][goal]} ${claim}:`,
+    `${extremeOf(routine)} ${claim}:`,
     ...caseLines(best, typical, style),
     `${effort}; this input came after ${grouped(foundAfter.evaluations)} (${duration(foundAfter.seconds)}).`,
   ];

@@ -39,6 +39,8 @@ const measuredCase = z.object({
   rank: z.number().optional(),
   stackBytes: z.number().optional(),
   heapBytes: z.number().optional(),
+  /** What a program's own objective gave. */
+  cost: z.number().optional(),
   /** With `--calls`, the index of the dearest call, from 0. */
   call: z.number().optional(),
   /** The first call does one-off work, such as building a table. */
@@ -157,6 +159,8 @@ const routine = z.object({
   location: location.optional(),
   goal: z.enum(['worst', 'best']).optional(),
   metric: z.enum(['time', 'steps', 'stack', 'heap']).optional(),
+  /** The name of a program's own objective, which stands in place of a metric. */
+  objective: z.string().optional(),
   strategy: z.string().optional(),
   /** Seed and environment appear only where they differ from the result's, as after a merge. */
   seed: z.number().optional(),

@@ -118,9 +118,15 @@ export interface Addon {
   allowedCpus(): number[];
   currentCpu(): number;
   pinThread(cpus: number[]): void;
+  Stopwatch: {
+    ticksPerSecond(): number;
+    /** The ticks that one call takes, reads of the counter included. What it returned is left in `returned[0]`. */
+    time(fn: (...args: never[]) => unknown, args: unknown[], returned: unknown[]): number;
+  };
   Channel: new (stride: number, records: number, features: number) => Channel;
 }
 
-export async function loadAddon(): Promise<Addon> {
-  return createRequire(import.meta.url)(join(await nativeFolder(), 'longpole.node'));
+/** A worker thread is told the `folder`, so that it never builds. */
+export async function loadAddon(folder?: string): Promise<Addon> {
+  return createRequire(import.meta.url)(join(folder ?? (await nativeFolder()), 'longpole.node'));
 }

@@ -4,7 +4,10 @@ import type { Moment } from '../search/gateway.js';
 import type { Objective } from '../search/objective.js';
 import { type Budget, type Found, runSearch, type SearchOptions, type SearchOutcome } from '../search/run.js';
 import { Random } from '../space/random.js';
+import type { Space } from '../space/space.js';
+import type { TaskContext } from './context.js';
 import type { Exploration, Guidance } from './exploration.js';
+import type { Routine } from './options.js';
 import type { Workbench } from './workbench.js';
 
 /** Counts are a hundred times cheaper than times and have no noise, so they go first, for as long as they pay. */
@@ -20,12 +23,14 @@ export const after = (start: Moment, moment: Moment): Moment => ({
 });
 export const outset: Moment = { evaluations: 0, seconds: 0 };
 
+/** `sign` turns a cost back into an amount, where amounts may be negative. */
 export function climb(
-  bench: Pick<Workbench, 'routine' | 'context' | 'space'>,
+  bench: { routine: Pick<Routine, 'strategy'>; context: Omit<TaskContext, 'cacheRoot'>; space: Space },
   objective: Objective,
   unit: string,
   options: Partial<SearchOptions> & { budget: Budget },
   start = outset,
+  sign?: number,
 ): Promise<SearchOutcome> {
   const { space, routine, context } = bench;
   return runSearch({
@@ -38,7 +43,7 @@ export function climb(
       context.onProgress({
         kind: 'searching',
         ...after(start, moment),
-        best: best && { value: Math.abs(best.cost), unit },
+        best: best && { value: (sign ?? Math.sign(best.cost)) * best.cost, unit },
       }),
     ...options,
   });

@@ -53,6 +53,8 @@ async function readJsonInputs(path: string, routine: Routine): Promise<SavedInpu
   return json.map((input, index) => ({ origin: `${origin} (case ${index + 1})`, input }));
 }
 
+const isPath = (given: unknown): given is string => typeof given === 'string';
+
 /** Each file, and in place of each folder the files directly in it, in a repeatable order. */
 async function filesOf(paths: string[]): Promise<string[]> {
   const lists = paths.map(async (path) => {
@@ -74,16 +76,19 @@ export async function readCases(routine: Routine): Promise<SavedInput[]> {
     throw new LongpoleError('usage', 'There is nothing to measure. Give --case FILE: an input object or a result.');
   }
   const cases: SavedInput[] = [];
-  for (const path of await filesOf(routine.cases)) cases.push(...(await readJsonInputs(path, routine)));
+  for (const given of routine.cases) {
+    if (isPath(given)) for (const path of await filesOf([given])) cases.push(...(await readJsonInputs(path, routine)));
+    else cases.push(given);
+  }
   if (cases.length > 0) return cases;
-  const files = routine.cases.map(shortPath).join(', ');
+  const files = routine.cases.filter(isPath).map(shortPath).join(', ');
   throw new LongpoleError('input', `There is no input for ${routine.description.name} in ${files}.`);
 }
 
 /** The inputs of `--start`. A file whose name ends in `.json` holds inputs; any other is raw bytes. */
 export async function readStarts(routine: Routine): Promise<(SavedInput | RawInput)[]> {
-  const starts: (SavedInput | RawInput)[] = [];
-  for (const path of await filesOf(routine.starts)) {
+  const starts: (SavedInput | RawInput)[] = routine.starts.filter((given) => typeof given !== 'string');
+  for (const path of await filesOf(routine.starts.filter(isPath))) {
     if (extname(path).toLowerCase() === '.json') starts.push(...(await readJsonInputs(path, routine)));
     else starts.push({ origin: shortPath(path), bytes: await readBytes(path) });
   }

@@ -1,5 +1,6 @@
 import { split } from 'shlex';
 import { z } from 'zod';
+import type { StrategyDefinition } from '../search/strategy.js';
 import type { InputDescription } from '../subject/description.js';
 import { readDuration } from '../support/duration.js';
 import type { Kind } from './options-table.js';
@@ -9,6 +10,8 @@ export interface StrategyChoice {
   name: string;
   /** As the user spelt them; the strategy checks them. */
   parameters: Record<string, string>;
+  /** A program's own strategy. */
+  definition?: StrategyDefinition;
 }
 
 /** How `--strategy` would spell it. */

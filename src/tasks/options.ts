@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Description } from '../subject/description.js';
 import { didYouMean } from '../support/suggest.js';
+import type { RawInput, SavedInput } from './input-files.js';
 import { parsers, type StrategyChoice } from './option-values.js';
 import { type OptionSpec, optionTable } from './options-table.js';
 import type { Target } from './target/choice.js';
@@ -24,8 +25,9 @@ export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators
   jobs: number;
   clock: 'timestamp' | 'cycles';
   cpu?: number;
-  cases: string[];
-  starts: string[];
+  /** Paths, and inputs that a program gave. */
+  cases: (string | SavedInput)[];
+  starts: (string | SavedInput | RawInput)[];
   dictionaries: string[];
   strategies: StrategyChoice[];
   runs: number;

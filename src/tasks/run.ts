@@ -10,6 +10,7 @@ import { pruneCache } from '../support/prune.js';
 import { nativeFolder } from '../target/native-build.js';
 import type { Diagnosis, DoctorOptions, Progress, Task, TaskContext } from './context.js';
 import { defaultOut } from './options-table.js';
+import { type OwnParts, withOwnParts, withoutOwnParts } from './own/parts.js';
 import { type ProjectRequest, parseOptions, resolveProject } from './project.js';
 
 export type RunEvent = Progress & {
@@ -27,7 +28,7 @@ export interface RunControls {
   onRoutine?(result: Result): void | Promise<void>;
 }
 
-export type Request = ProjectRequest & RunControls;
+export type Request = Omit<ProjectRequest, keyof OwnParts> & OwnParts & RunControls;
 export type DoctorRequest = Pick<Request, 'clock' | 'cpu' | 'seed' | 'cwd' | 'out' | 'signal' | 'onProgress'>;
 
 const commandsWithTargets = ['search', 'measure', 'bounds', 'regress', 'inspect'];
@@ -56,7 +57,7 @@ async function prepareCache(out: string): Promise<string> {
 }
 
 /** Builds the addon and the runner if this is their first use, and says why that takes a while. */
-async function prepareNative({ cacheRoot, signal, onProgress }: TaskContext): Promise<void> {
+export async function prepareNative({ cacheRoot, signal, onProgress }: TaskContext): Promise<void> {
   const message = "Building longpole's native part. This happens once.";
   try {
     await nativeFolder({ spareRoot: cacheRoot, onBuild: () => onProgress({ kind: 'note', message }) });
@@ -65,17 +66,30 @@ async function prepareNative({ cacheRoot, signal, onProgress }: TaskContext): Pr
   }
 }
 
-/** An empty result, and the context that fills in its environment. */
-async function begin(command: string, seed: number | undefined, request: Request): Promise<[Result, TaskContext]> {
+/** An empty result, and a context that fills in its environment. Nothing is written. */
+export function emptyRun(
+  command: string,
+  seed: number | undefined,
+  request: RunControls,
+): [Result, Omit<TaskContext, 'cacheRoot'>] {
   const environment = { longpole: version, cpu: cpus()[0]?.model.trim() ?? 'unknown', architecture: process.arch };
-  const context: TaskContext = {
+  const context: Omit<TaskContext, 'cacheRoot'> = {
     seed: seed ?? randomInt(1_000_000),
-    cacheRoot: await prepareCache(outOf(request)),
     signal: request.signal ?? new AbortController().signal,
     onProgress: (event) => request.onProgress?.(event),
     recordEnvironment: (more) => void Object.assign(environment, more),
   };
   return [{ format: 1, command, seed: context.seed, environment, routines: [] }, context];
+}
+
+/** The same, with a folder for builds. */
+export async function begin(
+  command: string,
+  seed: number | undefined,
+  request: RunControls & { cwd?: string },
+): Promise<[Result, TaskContext]> {
+  const [result, context] = emptyRun(command, seed, request);
+  return [result, { ...context, cacheRoot: await prepareCache(outOf(request)) }];
 }
 
 export function projectOf({
@@ -85,7 +99,7 @@ export function projectOf({
   onRoutine: _routine,
   ...project
 }: Request): ProjectRequest {
-  return project;
+  return withoutOwnParts(project);
 }
 
 /**
@@ -113,7 +127,7 @@ export async function runRoutines(command: string, task: Task, request: Request)
       if (routine.target && !commandsWithTargets.includes(command)) {
         throw new LongpoleError('usage', `${command} runs routines on the host only. Add --target host.`);
       }
-      entry = await task(routine, context);
+      entry = await task(await withOwnParts(routine, request), context);
     } catch (error) {
       // Ctrl-C reaches the compiler too, and its death is then no fault of the code.
       if (shared.signal.aborted) entry.interrupted = true;

@@ -52,7 +52,7 @@ async function visit(
   return roundSeconds;
 }
 
-function cyclesOf(sampler: Sampler, visits: Visit[], state: State): Cycles | undefined {
+export function cyclesOf(sampler: Sampler, visits: Visit[], state: State): Cycles | undefined {
   const summary = summarise(visits, sampler.grain);
   if (!summary) return undefined;
   const [estimate, low, high] = [summary.estimate, summary.low, summary.high].map((ticks) =>

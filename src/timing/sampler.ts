@@ -24,6 +24,17 @@ const briefLoss = { share: 0.02, ticks: 5 };
 
 const shortestInterruptSeconds = 0.4e-6;
 
+type SampleSlot =
+  'records' | 'record' | 'focus' | 'module' | 'scramble' | 'memory' | 'status' | 'cost' | 'starts' | 'values';
+
+/** What a sampler needs of a runner. */
+export interface SampleRunner extends Pick<Runner, 'run' | 'restart' | 'capacity' | 'ticksPerSecond'> {
+  readonly slots: Pick<Runner['slots'], SampleSlot>;
+  readonly options: Pick<Runner['options'], 'stride' | 'clock'>;
+  /** A runner that has only one state gives the turn that stands for every state. */
+  readonly onlyTurn?: Step[];
+}
+
 /** Takes samples on a timed build. The machine's speed drifts, so specimens always take turns, in random order. */
 export class Sampler {
   /** Real executions so far, warm-ups included. */
@@ -36,13 +47,13 @@ export class Sampler {
   private untraining = fullTurn;
 
   private constructor(
-    readonly runner: Runner,
+    readonly runner: SampleRunner,
     private readonly random: Random,
     private readonly decoy: Uint8Array | undefined,
   ) {}
 
   /** `decoy` is an input unrelated to those that will be timed, which runs cleanly on every module. */
-  static async calibrated(runner: Runner, random: Random, decoy?: Uint8Array): Promise<Sampler> {
+  static async calibrated(runner: SampleRunner, random: Random, decoy?: Uint8Array): Promise<Sampler> {
     const sampler = new Sampler(runner, random, decoy);
     const [readings] = await sampler.sample([nothing], 'warm', 300);
     sampler.grain = { step: clockStep(readings), shortestInterrupt: shortestInterruptSeconds * runner.ticksPerSecond };
@@ -100,6 +111,7 @@ export class Sampler {
    * brief way is as good as the full one and gives thirty times the samples.
    */
   async economise(specimens: Specimen[], signal?: AbortSignal): Promise<void> {
+    if (this.runner.onlyTurn) return;
     this.untrainFully();
     for (const specimen of specimens) if (!(await this.gainsNothingByTraining(specimen, signal))) return;
     this.untraining = briefTurn;
@@ -131,6 +143,7 @@ export class Sampler {
   }
 
   private turnFor(state: State): Step[] {
+    if (this.runner.onlyTurn) return this.runner.onlyTurn;
     if (state !== 'warm') return this.untraining(state === 'cold');
     // Enough to train the predictor, and fewer when they would take long.
     return warmTurn(this.slowestSeconds < 20e-6 ? 12 : this.slowestSeconds < 1e-3 ? 3 : 1);

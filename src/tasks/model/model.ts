@@ -71,7 +71,10 @@ async function faultsOf({ bench, sequences }: Session): Promise<Finding[]> {
 async function explore(session: Session, ranks: Ranks[], length: number): Promise<ModelResult['paths']> {
   const { implementation } = session.machine;
   const mark = implementation ? marks.implemented : marks.alone;
-  const starts = await savedSequences(session, session.bench.routine.starts);
+  const starts = await savedSequences(
+    session,
+    session.bench.routine.starts.filter((given) => typeof given === 'string' || 'input' in given),
+  );
   await session.play(starts.map(({ record }) => record));
   await survey(session, mark.survey);
   const paths = await plannedPaths(session, ranks, length, mark.paths);

@@ -2,6 +2,7 @@ import { Mode } from '../../model/probes.js';
 import { LongpoleError } from '../../support/errors.js';
 import { Status } from '../../target/addon.js';
 import { readCases } from '../input-files.js';
+import type { Routine } from '../options.js';
 import type { Session } from './session.js';
 
 interface SavedSequence {
@@ -10,7 +11,7 @@ interface SavedSequence {
 }
 
 /** The sequences in JSON files and earlier results. */
-export async function savedSequences({ bench, sequences }: Session, cases: string[]): Promise<SavedSequence[]> {
+export async function savedSequences({ bench, sequences }: Session, cases: Routine['cases']): Promise<SavedSequence[]> {
   const saved = cases.length > 0 ? await readCases({ ...bench.routine, cases }) : [];
   return saved.map(({ origin, input }) => {
     try {
