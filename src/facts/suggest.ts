@@ -5,13 +5,13 @@ import type { Format } from './fact.js';
 const xmlText = (text: string): string => text.replace(/[&<"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 function annotation(bound: Bound, format: Format): string | undefined {
-  const { kind, location, observed, observedMin = 0, bodies, backEdges } = bound;
+  const { kind, location, observed, observedMin = 0, declaredMin = observedMin, bodies, backEdges } = bound;
   if (observed === null || !location) return undefined;
   if (kind === 'recursion') return `recursion: { ${bound.function}: ${observed} }`;
   if (kind !== 'loop') return undefined;
   const file = basename(location.file);
   return {
-    taclebench: `_Pragma("loopbound min ${observedMin} max ${bodies}")`,
+    taclebench: `_Pragma("loopbound min ${Math.min(declaredMin, observedMin)} max ${bodies}")`,
     heptane: `ANNOT_MAXITER(${bodies});`,
     ffx: `<loop source="${xmlText(file)}" line="${location.line}" maxcount="${backEdges}"/>`,
     config: `${JSON.stringify(`${file}:${location.line}`)}: ${bodies}`,

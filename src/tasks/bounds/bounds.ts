@@ -16,6 +16,8 @@ import { withProbes } from './probed.js';
 
 /** With no flow fact to attack, loops are only listed, and get this much of what each limit gets. */
 const listingWeight = 0.1;
+/** Of the inputs that went furthest on the probes, this many start the search for a limit. Each has to be timed. */
+const mostStarts = 16;
 
 function refuseGuesses({ guesses }: Subject): void {
   if (guesses.length === 0) return;
@@ -40,12 +42,18 @@ function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
   const ran = parts.some((part) => part.ran);
   if (!ran)
     notes.push('No input ran cleanly, so no bound was put to the test. Check the inputs, --setup and --require.');
+  const findings = withoutRepeats(parts.flatMap((part) => part.findings));
+  if (ran && findings.some(({ declared }) => declared === undefined)) {
+    notes.push(
+      'Inputs that fault are not counted, and may break bounds that stand here. Mend the faults and run again.',
+    );
+  }
   const undecided = !ran || bounds.some(({ status }) => status === 'undecided' || status === 'unchecked');
   return {
     evaluations: parts.reduce((sum, part) => sum + part.evaluations, 0),
     seconds: parts.reduce((sum, part) => sum + part.seconds, 0),
     bounds,
-    findings: withoutRepeats(parts.flatMap((part) => part.findings)),
+    findings,
     ...(ran && parts.every((part) => part.exact) && { exact: true }),
     ...(notes.length > 0 && { notes }),
     ...(undecided && { undecided }),
@@ -72,7 +80,7 @@ export async function boundsRoutine(routine: Routine, context: TaskContext): Pro
     return { flow, guidance, share: 1 / (weight + groups.length) };
   });
   const parts: Part[] = [flow];
-  const starts = [...(guidance.starts ?? []), ...flow.records];
+  const starts = [...(guidance.starts ?? []), ...flow.records.slice(-mostStarts)];
   for (const { metric, limits } of groups) {
     const own = withShare({ ...routine, metric, goal: 'worst' }, share);
     const from = { ...guidance, starts };
