@@ -18,6 +18,8 @@ export async function readGuidance({ routine, space }: Pick<Workbench, 'routine'
 export async function searchRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
   // A mistake in the strategy should not cost a build.
   prepareStrategy(routine.strategy);
+  const headStart =
+    routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
   if (routine.target) {
     const [{ withTarget }, { searchOn }] = await Promise.all([
       import('./target/open.js'),
@@ -25,8 +27,6 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
     ]);
     return withTarget(routine, context, async (bench) => searchOn(bench, await readGuidance(bench)));
   }
-  const headStart =
-    routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
   return withWorkbench(routine, context, async (bench) => {
     const guidance = await readGuidance(bench);
     const exploration = await (headStart ? exploreAfter(bench, guidance, headStart) : explore(bench, guidance));

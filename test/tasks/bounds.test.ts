@@ -79,6 +79,12 @@ it('reports a fault once, and refuses a guessed length', async () => {
   await expect(boundsOf('int f(int *a, int n) { return n ? a[0] : 0; }')).rejects.toThrow(/guessed[^$]*--input/);
 });
 
+it("builds with the assembly that Heptane's annotation expands to", async () => {
+  const text = String.raw`#define ANNOT_MAXITER(n) __asm__("1:\n.section .wcet_annot\n.long 1b\n.long 1\n.long " #n "\n.text");
+    volatile int sink; int main(void) { int i; for (i = 0; i < 5; i++) { ANNOT_MAXITER(4); sink++; } return 0; }`;
+  expect((await boundsOf(text, { fn: 'main' })).findings).toMatchObject([{ declared: 4, observed: 5 }]);
+});
+
 const walker = `volatile int sink;
 int f(unsigned char n) { volatile char frame[64]; frame[n % 64] = 1; return n ? f(n - 1) + frame[n % 64] + sink : 0; }`;
 

@@ -80,4 +80,5 @@ it('works with the time metric, and refuses the others', async () => {
   expect(evaluations).toBeLessThanOrEqual(3000);
   expect(notes[0]).toMatch(/\d+ of \d+ segments depend on the input/);
   await expect(search({ ...request, metric: 'heap' })).rejects.toThrow(/--white-box guides time and steps/);
+  await expect(search({ ...request, target: 'atmega328p' })).rejects.toThrow(/--white-box works on the host/);
 });
