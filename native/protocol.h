@@ -63,7 +63,8 @@ struct Request {
   uint32_t first, end;
   double stepLimit, timeout;
   Guard guard;
-  bool trace, cutPromptly;
+  // `sums` adds each block's count over all calls to the features, numbered after the probes.
+  bool trace, cutPromptly, sums;
 };
 
 struct Shared {

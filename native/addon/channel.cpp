@@ -77,6 +77,7 @@ public:
     request.guard = static_cast<Guard>(static_cast<int>(numberAt(info, 4)));
     request.trace = info[5].As<Napi::Boolean>();
     request.cutPromptly = info[6].As<Napi::Boolean>();
+    request.sums = info[7].As<Napi::Boolean>();
     shared->stop = 0;
     process.wake();
   }

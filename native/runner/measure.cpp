@@ -24,6 +24,7 @@ struct Measurement {
 
 // Where each block stands in the slot's features, so that later calls raise its value rather than repeat it.
 uint32_t *featureOfBlock;
+double *sumOfBlock;
 
 void (*timedInvoke)();
 int64_t ticks;
@@ -41,10 +42,13 @@ void addFeature(uint32_t feature, double value) {
 void raiseFeature(uint32_t block, double count) {
   Shared &shared = *current.shared;
   const uint32_t at = featureOfBlock[block];
-  if (at >= shared.featureStart[current.slot] && at < measured.featureEnd && shared.features()[at] == block) {
+  if (measured.calls > 1 && at >= shared.featureStart[current.slot] && at < measured.featureEnd &&
+      shared.features()[at] == block) {
     shared.featureValues()[at] = std::max(shared.featureValues()[at], count);
+    sumOfBlock[block] += count;
   } else {
     featureOfBlock[block] = measured.featureEnd;
+    sumOfBlock[block] = count;
     addFeature(block, count);
   }
 }
@@ -128,6 +132,7 @@ void prepareMeasurement(const Module *modules, size_t count) {
   size_t blocks = 0;
   for (size_t i = 0; i < count; i++) blocks = std::max<size_t>(blocks, modules[i].blockCount);
   featureOfBlock = reserve<uint32_t>(blocks);
+  sumOfBlock = reserve<double>(blocks);
   scrambleSeed = getpid();
 }
 
@@ -164,6 +169,10 @@ bool endMeasurement() {
   Shared &shared = *current.shared;
   const Module &module = *current.module;
   const uint32_t slot = current.slot;
+  for (uint32_t at = shared.featureStart[slot], end = measured.featureEnd; shared.request.sums && at < end; at++) {
+    const uint32_t block = shared.features()[at];
+    addFeature(module.blockCount + module.probeCount + block, sumOfBlock[block]);
+  }
   for (uint32_t probe = 0; probe < module.probeCount; probe++)
     if (module.probes[probe] != 0) addFeature(module.blockCount + probe, module.probes[probe]);
   shared.featureStart[slot + 1] = measured.featureEnd;

@@ -105,6 +105,7 @@ export interface Channel extends Slots {
     guard: Guard,
     trace: boolean,
     cutPromptly: boolean,
+    sums: boolean,
   ): void;
   wait(milliseconds: number): Wait;
   /** Returns the signal that ended the runner, or 0 if it exited. */

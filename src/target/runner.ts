@@ -41,6 +41,8 @@ export interface RunOptions {
   timeout?: number;
   guard?: Guard;
   trace?: boolean;
+  /** Adds each block's count over all calls to the features, numbered after the probes. */
+  sums?: boolean;
   /** Once true, the run ends after the slot in progress. */
   expired?(): boolean;
   /** Ends the run in the middle of a slot. */
@@ -90,7 +92,8 @@ export class Runner {
   static async start(options: RunnerOptions): Promise<Runner> {
     const { modules, stride, calls, cpu, clock } = options;
     const capacity = Math.max(16, Math.min(largestBatch, Math.floor(recordBytes / stride)));
-    const features = Math.max(0, ...modules.map(({ blocks, probeCount }) => blocks.length + probeCount)) + calls;
+    const features =
+      Math.max(0, ...modules.map(({ blocks, probeCount }) => (calls > 1 ? 2 : 1) * blocks.length + probeCount)) + calls;
     const channel = new (await loadAddon()).Channel(stride, capacity, features * (largestBatch + 1));
     const program = options.command ?? [join(await nativeFolder(), 'longpole-runner')];
     const runner = new Runner(
@@ -138,7 +141,16 @@ export class Runner {
     const { stepLimit = Infinity, timeout = this.options.timeout, guard = Guard.End, signal } = options;
     if (signal?.aborted) return first;
     if (this.death && this.death.slot >= first && this.death.slot < end) this.death = undefined;
-    channel.request(first, end, stepLimit, timeout, guard, options.trace ?? false, options.cutPromptly ?? false);
+    channel.request(
+      first,
+      end,
+      stepLimit,
+      timeout,
+      guard,
+      options.trace ?? false,
+      options.cutPromptly ?? false,
+      options.sums ?? false,
+    );
 
     let watchdog: Watchdog | undefined;
     for (let state = channel.wait(turnMilliseconds); state !== Wait.Answered; state = channel.wait(turnMilliseconds)) {

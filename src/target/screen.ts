@@ -41,7 +41,13 @@ export class Screen {
 
   get featureCount(): number {
     const [{ blocks, probeCount }] = this.counted.options.modules;
-    return blocks.length + probeCount;
+    return (this.sums ? 2 : 1) * blocks.length + probeCount;
+  }
+
+  /** A history that builds up state shows in the sums long before its dear call. Probes bring their own guidance. */
+  private get sums(): boolean {
+    const { calls, modules } = this.counted.options;
+    return calls > 1 && modules[0].probeCount === 0 && modules[0].data === undefined;
   }
 
   /** Lets work go on after an interruption, until this signal in turn. */
@@ -58,7 +64,13 @@ export class Screen {
     let next = 0;
     while (next < count) {
       const first = next;
-      next = await counted.run(first, count, { stepLimit, cutPromptly: limit.knowsRunaways, expired, signal });
+      next = await counted.run(first, count, {
+        stepLimit,
+        cutPromptly: limit.knowsRunaways,
+        sums: this.sums,
+        expired,
+        signal,
+      });
       for (let slot = first; slot < next; slot++) {
         if (status[slot] <= Status.Rejected || (status[slot] === Status.Faulted && triage.recurs(slot))) continue;
         // A slot that is tried again can gain features only by finishing, and one that was cut is the last of its run.

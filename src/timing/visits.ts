@@ -1,0 +1,38 @@
+import { type State, states } from './goal.js';
+import { nothing, type Sampler, type Specimen } from './sampler.js';
+import type { Visit } from './summary.js';
+
+/** The samples of specimens that are timed side by side, gathered one fresh process at a time. */
+export class Visits {
+  /** In each state, by specimen and then by process. */
+  readonly by: Record<State, Visit[][]>;
+
+  constructor(
+    readonly sampler: Sampler,
+    readonly specimens: Specimen[],
+    readonly signal: AbortSignal | undefined,
+  ) {
+    const none = (): Visit[][] => specimens.map(() => []);
+    this.by = { warm: none(), untrained: none(), cold: none() };
+  }
+
+  /** Samples in one more process for the given seconds in each state, and returns how long one round took. */
+  async add(seconds: Partial<Record<State, number>>): Promise<number> {
+    const { sampler, specimens, signal } = this;
+    const all = [...specimens, nothing];
+    await sampler.runner.restart();
+    // A new process takes page faults on its first call.
+    const started = performance.now();
+    await sampler.sample(all, 'untrained', 1, signal);
+    const roundSeconds = (performance.now() - started) / 1000;
+    const leastRounds = Math.max(1, Math.min(8, Math.floor(0.01 / roundSeconds)));
+    for (const state of states) {
+      if (seconds[state] === undefined) continue;
+      const samples = await sampler.sampleFor(all, state, seconds[state], leastRounds, signal);
+      if (signal?.aborted) break;
+      const overheads = samples[specimens.length];
+      for (const [index, own] of this.by[state].entries()) own.push({ samples: samples[index], overheads });
+    }
+    return roundSeconds;
+  }
+}
