@@ -53,7 +53,9 @@ function subprogramOf(reply: Reply, name: FunctionName, language: string): Entry
     parametersOf(entry)
       .map((parameter) => identityOf(parameter.type))
       .join();
-  const matching = defined.filter((entry) => signature(entry) === signature(underlying(underlying(type)?.type)));
+  // Old versions of gcc describe a pointer to a member function as the structure that implements it.
+  const pointer = underlying(type)?.children.find((member) => member.name === '__pfn')?.type ?? type;
+  const matching = defined.filter((entry) => signature(entry) === signature(underlying(underlying(pointer)?.type)));
   return matching.find((entry) => entry.scope.join().replace(/<.*>/, '') === name.scope.join()) ?? matching[0];
 }
 

@@ -42,11 +42,10 @@ function callersOf(program: Program, { data, SP }: Core): number[] {
 function badIndex(core: Core): Pick<Fault, 'value' | 'arrayType'> {
   const [arrayType, indexType] = [6, 8].map((offset) => core.word(core.word(24) + offset));
   const name = core.data.subarray(arrayType + 4);
-  const [bytes, isSigned] = [2 ** (core.word(indexType + 2) >> 1) / 8, core.word(indexType + 2) & 1];
-  // An index wider than a pointer is passed by address.
-  const at = bytes > 2 ? core.word(22) : 22;
-  const memory = Buffer.from(core.data.buffer);
-  const value = isSigned ? memory.readIntLE(at, Math.min(bytes, 6)) : memory.readUIntLE(at, Math.min(bytes, 6));
+  const [bits, isSigned] = [2 ** (core.word(indexType + 2) >> 1), core.word(indexType + 2) & 1];
+  // Versions of gcc differ in how they pass an index that is wider than a pointer.
+  const value =
+    bits > 16 ? Number.NaN : Number((isSigned ? BigInt.asIntN : BigInt.asUintN)(bits, BigInt(core.word(22))));
   return { value, arrayType: Buffer.from(name.subarray(0, name.indexOf(0))).toString() };
 }
 
@@ -110,7 +109,10 @@ export function describeFault(fault: Fault, image: Image): Described {
     case 'exit':
       return { kind: 'exit', message: `${who} called exit(${value}).` };
     case 'index':
-      return { kind: 'overrun', message: `Index ${value} is outside an array of type ${fault.arrayType}.` };
+      return {
+        kind: 'overrun',
+        message: `${Number.isNaN(value) ? 'An index' : `Index ${value}`} is outside an array of type ${fault.arrayType}.`,
+      };
     case 'sleep':
       return { kind: 'hang', message: `${who} went to sleep, and no interrupt is simulated to wake it.` };
     case 'hang':
