@@ -1,6 +1,6 @@
 // How surely and how soon `model` reports the transport's missed deadline, which takes a history of nine events.
 // Each run is the whole command with an empty build cache. The mended implementation must give no finding.
-// Usage: npm run build && node bench/model-deadline.js [seeds] [options of the command; default: --budget 4s]
+// Usage: npm run build && node bench/model-deadline.js [seeds] [options of the command; default: --budget 3s]
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,7 +9,7 @@ import { max, median } from 'simple-statistics';
 import { packageRoot } from '../dist/support/paths.js';
 
 const [seeds = 10, ...given] = process.argv.slice(2);
-const options = given.length > 0 ? given : ['--budget', '4s'];
+const options = given.length > 0 ? given : ['--budget', '3s'];
 const command = [
   join(packageRoot, 'dist/cli/main.js'),
   'model',

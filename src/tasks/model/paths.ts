@@ -38,11 +38,11 @@ export async function drive(
   budget: Budget,
 ): Promise<Pick<PathResult, 'status' | 'fired' | 'input'>> {
   const { machine, sequences, probes } = session;
-  // A parameter that only outputs and deadlines read cannot change what fires.
+  // A parameter that only deadlines read, or nothing, cannot change what fires.
   const deciding = path.map((index) => {
-    const { input, operation } = machine.transitions[index];
+    const { input, operation, outputs } = machine.transitions[index];
     const guards = machine.transitions.filter((other) => other.input === input).map((other) => other.inputGuard);
-    return [...guards, operation, machine.declarations].map((each) => each?.text).join('\n');
+    return [...guards, ...outputs, operation, machine.declarations].map((each) => each?.text).join('\n');
   });
   const template = sequences.along(path);
   const openings = sequences.parametersOf(template, (event, name) => mentions(deciding[event], name));
