@@ -31,8 +31,10 @@ void remap(Buffer &buffer, size_t size, bool tracked) {
   const Delicate delicate;
   const size_t oldSize = buffer.mapEnd - buffer.mapStart;
   const size_t mapSize = pageUp(size > oldSize ? std::max(size, oldSize * 2) : oldSize);
-  const uintptr_t start = nextAddress + (bufferCount < kWidelyGuarded ? kMegabyte : pageSize);
-  if (start > kBuffersEnd || mapSize > kBuffersEnd - start || !mapAt(start, mapSize)) exhausted(size);
+  uintptr_t start = nextAddress + (bufferCount < kWidelyGuarded ? kMegabyte : pageSize);
+  // A module with large variables may reach into this area.
+  for (; start + mapSize <= kBuffersEnd && !mapAt(start, mapSize); start += 16 * kMegabyte) continue;
+  if (start + mapSize > kBuffersEnd) exhausted(size);
   if (tracked && !trackPages(start, start + mapSize)) exhausted(size);
   if (oldSize && !buffer.tracked) munmap(bytesAt(buffer.mapStart), oldSize);
   nextAddress = start + mapSize;

@@ -2,13 +2,26 @@ import { rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Subject } from '../subject/subject.js';
 import { LongpoleError } from '../support/errors.js';
-import { tryTool } from '../support/tool.js';
-import { type Support, supportAssembly } from './support.js';
+import { runTool, tryTool } from '../support/tool.js';
+import { type Support, supportAssembly, undefinedStride } from './support.js';
 
 const providedByRunner = /^(?:longpole_|__sanitizer_cov_|__ubsan_handle_)/;
 
 /** Below 4 GB, because firmware casts pointers to uint32_t. native/runner/addresses.h leaves this range free. */
 const baseOf = (position: number): string => `0x${(0x70000000 + (position % 8) * 0x2000000).toString(16)}`;
+
+const mostMegabytes = 256;
+
+async function checkSize(module: string, bytesOfStubs: number): Promise<void> {
+  const segments = await runTool('readelf', ['--wide', '--segments', module]);
+  const sizes = Array.from(segments.matchAll(/^\s*LOAD(?:\s+\S+){4}\s+(\S+)/gm), (match) => Number(match[1]));
+  const megabytes = Math.floor((sizes.reduce((sum, size) => sum + size, 0) - bytesOfStubs) / 2 ** 20);
+  if (megabytes <= mostMegabytes) return;
+  throw new LongpoleError(
+    'limit',
+    `The sources' code and variables take ${megabytes} MB; the limit is ${mostMegabytes} MB. Build with smaller arrays.`,
+  );
+}
 
 export interface Link {
   texts: string[];
@@ -48,5 +61,6 @@ export async function link(subject: Subject, { texts, support, position, output 
   const undefinedSymbols = await attempt([]);
   if (undefinedSymbols.length > 0) await attempt(undefinedSymbols);
   await Promise.all([supportFile, ...files].map((file) => rm(file)));
+  await checkSize(output, undefinedSymbols.length * undefinedStride);
   return undefinedSymbols;
 }

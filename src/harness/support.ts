@@ -14,7 +14,7 @@ export interface Support {
 const variantNumbers: Record<Variant, number> = { counted: 0, timed: 1, metered: 2 };
 
 /** Wide enough for a field of an undefined structure to be blamed on that structure. */
-const undefinedStride = 65536;
+export const undefinedStride = 65536;
 
 /** Each starts with padding, which the layout refers to so that no linker discards it. */
 const movedSections = ['.text.hot,"ax"', '.text', '.data', '.rodata'];

@@ -13,6 +13,8 @@ export interface Case extends Finalist, Pick<MeasuredCase, 'stackBytes' | 'heapB
 /** A first call is one-off work when making it again takes less than this share of the steps. */
 const oneOffShare = 0.5;
 const leastOneOffSteps = 32;
+/** Asking takes two more calls. */
+const mostOneOffSteps = 5e7;
 
 /** Runs an input with every check. One that faults is logged, and gives its status instead. */
 export async function examine(bench: Workbench, record: Uint8Array): Promise<Case | Status> {
@@ -22,7 +24,7 @@ export async function examine(bench: Workbench, record: Uint8Array): Promise<Cas
   if (status !== Status.Ok) return status;
   const found: Case = { record, steps: screen.slots.cost[0], call: screen.slots.call[0] };
 
-  if (found.call === 0) {
+  if (found.call === 0 && found.steps <= mostOneOffSteps) {
     const laterSteps = (await screen.stepsWhenRepeated(record)) ?? Infinity;
     const isOneOff = laterSteps < found.steps * oneOffShare && found.steps - laterSteps >= leastOneOffSteps;
     if (isOneOff) found.firstCall = { steps: found.steps, laterSteps };
@@ -43,9 +45,11 @@ export async function examine(bench: Workbench, record: Uint8Array): Promise<Cas
 export interface Draws {
   /** The one with the median steps. */
   typical?: Uint8Array;
-  /** Of those that met the precondition. */
+  /** Of those that met the precondition. A handful of draws never shows a majority. */
   faultShare: number;
 }
+
+const leastDraws = 8;
 
 /** Runs uniformly random inputs: a few dozen clean ones, or what can be had in a moment. */
 export async function drawTypical({ host, space, context }: Workbench): Promise<Draws> {
@@ -63,7 +67,10 @@ export async function drawTypical({ host, space, context }: Workbench): Promise<
     else if (screen.slots.status[0] === Status.Faulted) faults++;
   }
   clean.sort((a, b) => a.steps - b.steps);
-  return { typical: clean.at(clean.length >> 1)?.record, faultShare: faults / Math.max(1, clean.length + faults) };
+  return {
+    typical: clean.at(clean.length >> 1)?.record,
+    faultShare: faults / Math.max(leastDraws, clean.length + faults),
+  };
 }
 
 /** Times cases side by side, and gives each as results hold it. */

@@ -91,7 +91,7 @@ async function exploreTime(
     evaluations: evaluations && evaluations - counted.evaluations,
   };
   const spent = (left.seconds ?? 1) <= 0 || left.evaluations === 0;
-  if (counted.candidates.length === 0 || spent || context.signal.aborted)
+  if (counted.candidates.length === 0 || bench.space.size === 1 || spent || context.signal.aborted)
     return { ...counted, history: [], exact: false };
 
   const { timeObjective } = await import('../objectives/time.js');

@@ -58,7 +58,7 @@ export async function measureTimes(
   const secondsEach = (seconds * rankingShare) / processes;
   for (let process = 0; process < processes && !signal?.aborted; process++) {
     const roundSeconds = await visits.add({ warm: other, untrained: other, cold: other, [ranking]: secondsEach });
-    if (process === 0 && roundSeconds > 0.1) processes = 4;
+    if (process === 0 && roundSeconds > 0.1) processes = roundSeconds > 0.5 ? 3 : 4;
   }
 
   const { ranks, shifts } = await orderOf(visits, { goal, secondsEach, deadline });

@@ -22,6 +22,13 @@ export const taken = (samples: number[]): number[] => samples.filter((ticks) => 
 /** The brief turn is used only where it is shown to leave out less than this share of the time, or these ticks. */
 const briefLoss = { share: 0.02, ticks: 5 };
 
+/** Enough repeats to train the predictor. A longer call does more of its own training. */
+const warmUps = [
+  { below: 20e-6, count: 12 },
+  { below: 1e-3, count: 3 },
+  { below: 20e-3, count: 1 },
+];
+
 const shortestInterruptSeconds = 0.4e-6;
 
 type SampleSlot =
@@ -145,8 +152,7 @@ export class Sampler {
   private turnFor(state: State): Step[] {
     if (this.runner.onlyTurn) return this.runner.onlyTurn;
     if (state !== 'warm') return this.untraining(state === 'cold');
-    // Enough to train the predictor, and fewer when they would take long.
-    return warmTurn(this.slowestSeconds < 20e-6 ? 12 : this.slowestSeconds < 1e-3 ? 3 : 1);
+    return warmTurn(warmUps.find(({ below }) => this.slowestSeconds < below)?.count ?? 0);
   }
 
   private async takeTurns(

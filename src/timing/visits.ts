@@ -21,8 +21,8 @@ export class Visits {
     const { sampler, specimens, signal } = this;
     const all = [...specimens, nothing];
     await sampler.runner.restart();
-    // A new process takes page faults on its first call.
     const started = performance.now();
+    // A new process takes page faults on its first call. It also shows the runner which calls are long.
     await sampler.sample(all, 'untrained', 1, signal);
     const roundSeconds = (performance.now() - started) / 1000;
     const leastRounds = Math.max(1, Math.min(8, Math.floor(0.01 / roundSeconds)));

@@ -123,3 +123,10 @@ test("the routine's printing reaches neither stream", async () => {
   expect(status).toBe(0);
   expect(stdout + stderr).not.toMatch(/CHATTER/);
 });
+
+test('variables past the limit are refused, and those just under it run', async () => {
+  const code = (megabytes) =>
+    `char big[${megabytes} << 20]; void f(unsigned char v[2]) { big[v[0] * 1000000] = v[1]; }`;
+  await expect(searchC(code(600))).rejects.toThrow(/take 600 MB; the limit is 256 MB/);
+  expect((await searchC(code(255))).findings).toEqual([]);
+});

@@ -30,7 +30,7 @@ describe('every evaluation starts from the initial state', () => {
     await withRoutine(headers + spin + code, {}, async ({ steps }) => {
       const first = await steps({ n: 3 });
       expect(first).toBeTypeOf('number');
-      // Long enough for idle pages to be protected again, and for descriptors to run out if they leak.
+      // Long enough for idle pages to be protected again.
       for (let i = 0; i < 1500; i++) await steps({ n: i % 100 });
       expect(await steps({ n: 3 })).toBe(first);
     });
