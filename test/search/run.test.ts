@@ -1,5 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { prepareStrategy } from '../../src/search/registry.js';
+import { prepareStrategy, strategies } from '../../src/search/registry.js';
 import { runSearch } from '../../src/search/run.js';
 import { defineStrategy } from '../../src/search/strategy.js';
 import { fromJson } from '../../src/space/json.js';
@@ -104,4 +105,12 @@ test.each([
   [{ name: 'auto', parameters: { x: '1' } }, 'it has none'],
 ])('refuses %j', (request, message) => {
   expect(() => prepareStrategy(request)).toThrow(message);
+});
+
+test('the manual names every strategy, parameter and choice', () => {
+  const manual = readFileSync(new URL('../../docs/strategies.md', import.meta.url), 'utf8');
+  for (const [name, { parameters }] of Object.entries(strategies)) {
+    const choices = Object.values(parameters).flatMap(({ choices = [] }) => choices);
+    for (const word of [name, ...Object.keys(parameters), ...choices]) expect(manual).toContain(`\`${word}\``);
+  }
 });

@@ -15,10 +15,14 @@ export const Novelty = { none: 0, record: 1, feature: 2 } as const;
 
 const MOST_BYTES = 32 << 20;
 const MOST_ENTRIES = 4096;
+/** A feature is rare until this many inputs have reached it, if fewer than one in `RARITY` does. */
+const COMMON = 256;
+const RARITY = 16;
 
 /**
  * Inputs worth mutating though they are not the best: the one with the highest value of each feature (usually a block's
- * count), and the first whose value was of each order of magnitude.
+ * count), the first whose value was of each order of magnitude, and a few more that reach a feature which few do. The
+ * first to reach it may have no room left to go further.
  */
 export class Archive {
   /** Oldest first. */
@@ -27,6 +31,9 @@ export class Archive {
   novelty = new Uint8Array(0);
   private readonly highest: Float64Array;
   private readonly magnitudes: Int32Array;
+  private readonly hits: Uint16Array;
+  private readonly firstHit: Float64Array;
+  private observed = 0;
   private readonly holders: (Entry | undefined)[];
   private readonly reached: number[] = [];
   private readonly spare: Entry[] = [];
@@ -38,6 +45,8 @@ export class Archive {
   ) {
     this.highest = new Float64Array(featureCount).fill(-Infinity);
     this.magnitudes = new Int32Array(featureCount);
+    this.hits = new Uint16Array(featureCount);
+    this.firstHit = new Float64Array(featureCount);
     this.holders = new Array(featureCount).fill(undefined);
     this.capacity = Math.max(8, Math.min(MOST_ENTRIES, Math.floor(MOST_BYTES / stride)));
   }
@@ -50,19 +59,25 @@ export class Archive {
     this.novelty.fill(Novelty.none, 0, count);
     if (!feedback) return added;
     const { starts, features, values } = feedback;
-    const { highest, magnitudes } = this;
+    const { highest, magnitudes, hits } = this;
+    const known = this.entries.length;
     for (let i = 0; i < count; i++) {
+      let novel = false;
+      let rare = false;
       for (let pair = starts[i], end = starts[i + 1]; pair < end; pair++) {
         const feature = features[pair];
         const value = values[pair];
-        if (value <= highest[feature] && magnitudes[feature] & (1 << Math.clz32(value))) continue;
-        if (scores[i] === Infinity) break;
-        this.novelty[i] = this.admit(results, i) ? Novelty.feature : Novelty.record;
-        added[this.novelty[i] === Novelty.feature ? 'features' : 'records']++;
-        break;
+        if (value > highest[feature] || !(magnitudes[feature] & (1 << Math.clz32(value)))) novel = true;
+        if (hits[feature] < COMMON && scores[i] < Infinity && this.isRareHit(feature, this.observed + i)) rare = true;
       }
+      if (!(novel || rare) || scores[i] === Infinity) continue;
+      const pioneer = this.admit(results, i, rare);
+      if (!novel) continue;
+      this.novelty[i] = pioneer ? Novelty.feature : Novelty.record;
+      added[pioneer ? 'features' : 'records']++;
     }
-    if (added.features + added.records > 0) this.dropIdle();
+    this.observed += count;
+    if (this.entries.length > known) this.dropIdle();
     return added;
   }
 
@@ -74,8 +89,15 @@ export class Archive {
     return (kind === 2 && this.holders[random.pick(this.reached)]) || random.pick(entries);
   }
 
+  /** Counts a hit, and says whether it is one to keep: the 4th, 8th, 16th and so on of a rare feature. */
+  private isRareHit(feature: number, now: number): boolean {
+    const hits = ++this.hits[feature];
+    if (hits === 1) this.firstHit[feature] = now;
+    return hits >= 4 && (hits & (hits - 1)) === 0 && now - this.firstHit[feature] > RARITY * hits;
+  }
+
   /** True when the candidate reached a feature that none had. */
-  private admit({ records, scores, feedback }: Results, index: number): boolean {
+  private admit({ records, scores, feedback }: Results, index: number, rare: boolean): boolean {
     const { starts, features, values } = feedback as NonNullable<typeof feedback>;
     const entry = this.spare.pop() ?? {
       record: new Uint8Array(this.stride),
@@ -88,7 +110,7 @@ export class Archive {
     entry.score = scores[index];
     entry.pioneer = false;
     entry.traced = false;
-    let keep = false;
+    let keep = rare;
     for (let pair = starts[index]; pair < starts[index + 1]; pair++) {
       const feature = features[pair];
       const magnitude = 1 << Math.clz32(values[pair]);

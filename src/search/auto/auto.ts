@@ -62,7 +62,7 @@ class Auto implements Strategy {
     this.champion = new Champion(workshop);
     this.current = this.scatter;
     if (comparisons) {
-      const locator = new Locator(space);
+      const locator = new Locator(space, context.random);
       const repairer = new Repairer(workshop, comparisons, locator);
       const prober = new Prober(workshop, comparisons, locator);
       const traceAndNote = async (record: Uint8Array) => {
@@ -116,6 +116,7 @@ class Auto implements Strategy {
     const { score } = this.context.incumbent;
     const novelty = features > 0 ? REWARD.feature : records > 0 ? REWARD.record : 0;
     const reward = (score < this.bestScore ? REWARD.best : 0) + novelty + (this.current.reward ?? 0);
+    if (features > 0) this.schedule.refresh();
     this.bestScore = score;
     this.current.tell(results);
     const drawn = this.current === this.scatter && !this.frugal ? results.count * this.workshop.valueCount : 0;

@@ -1,7 +1,7 @@
 import type { Random } from '../../space/random.js';
 import type { Space } from '../../space/space.js';
 import type { Comparison } from '../objective.js';
-import { balance, type Experiment, findLevers, gapOf, type Lever } from './levers.js';
+import { type Aim, balance, type Experiment, findLevers, gapOf, type Lever } from './levers.js';
 import type { Locator, Patch } from './operands.js';
 
 /** For each site that compared only equal values, where the value that it checks may lie in the input. */
@@ -24,6 +24,8 @@ function isSum(levers: readonly Lever[]): boolean {
 export class Checks {
   /** The sites that have been probed; those that are not sums have no levers. */
   private readonly sums = new Map<number, Lever[]>();
+  /** Sites whose checked value fitted in 16 bits. Such a sum has usually been folded or cut to that width. */
+  private readonly short = new Set<number>();
 
   constructor(
     private readonly space: Space,
@@ -43,6 +45,7 @@ export class Checks {
         made.length === 1 &&
         this.space.valueCount > FEWEST_TERMS &&
         this.sums.get(site)?.length !== 0;
+      if (summed && left.length === 4 && left[2] === 0 && left[3] === 0) this.short.add(site);
       if (places.length > 0 || summed) passed.set(site, places);
     }
     return passed;
@@ -50,7 +53,7 @@ export class Checks {
 
   /** Finds out which of the new sites are sums, and drops from `passed` those that are no check at all. */
   *confirm(record: Uint8Array, passed: Passed): Experiment {
-    const aims = [...passed.keys()].filter((site) => !this.sums.has(site)).map((site) => ({ site, occurrence: 0 }));
+    const aims = [...passed.keys()].filter((site) => !this.sums.has(site)).map((site) => this.aimAt(site));
     const levers = aims.length > 0 ? yield* findLevers(this.space, this.random, record, aims) : [];
     for (const [i, { site }] of aims.entries()) this.sums.set(site, isSum(levers[i]) ? levers[i] : []);
     for (const [site, places] of passed)
@@ -63,9 +66,13 @@ export class Checks {
    */
   *mend(child: Uint8Array, parent: Uint8Array, passed: Passed): Experiment<(Patch | undefined)[] | undefined> {
     const { locator, random } = this;
+    const final = [...passed.keys()].at(-1);
     for (let round = 1; ; round++) {
-      const broken = (yield child).find((made) => passed.has(made.site) && gapOf(made) !== 0);
-      if (!broken) return round === 1 ? undefined : [undefined];
+      const checked = (yield child).filter((made) => passed.has(made.site));
+      // A check that fails ends the run. An earlier site that has turned, with the final check still passed, was no check.
+      const broken = checked.findLast((made) => gapOf(made) !== 0);
+      const through = broken?.site !== final && checked.some((made) => made.site === final);
+      if (!broken || through) return round === 1 ? undefined : [undefined];
       const { left, right, kind, site } = broken;
       const known = (patch: Patch) => Number(passed.get(site)?.includes(patch.at));
       locator.lookAt(child);
@@ -74,16 +81,20 @@ export class Checks {
         (a, b) => known(b) - known(a) || b.bytes.length - a.bytes.length || b.at - a.at,
       );
       const terms = this.sums.get(site) ?? [];
-      const last = passed.size === 1 || round === MOST_ROUNDS;
+      const last = site === final || round === MOST_ROUNDS;
       if (terms.length > 0 && !patches.some(known)) {
         // Any term can take up the difference, but not those that the mutation was about.
         const free = terms.filter(
           ({ at }) => child[at] === parent[at] && random.chance(Math.max(0.3, 4 / terms.length)),
         );
-        if (!(yield* balance(this.space, child, { site, occurrence: 0 }, free, BALANCING_TRIES))) return [];
+        if (!(yield* balance(this.space, child, this.aimAt(site), free, BALANCING_TRIES))) return [];
         if (last) return [undefined];
       } else if (last || patches.length === 0) return patches.slice(0, MOST_GUESSES);
       else locator.apply(patches[0], child, 0);
     }
+  }
+
+  private aimAt(site: number): Aim {
+    return { site, occurrence: 0, bits: this.short.has(site) ? 16 : undefined };
   }
 }

@@ -12,6 +12,8 @@ export type Experiment<Return = void> = Generator<Uint8Array, Return, Comparison
 export interface Aim {
   site: number;
   occurrence: number;
+  /** The operands are known to wrap round at this many bits, fewer than they were compared in. */
+  bits?: number;
 }
 
 /** A value of the input that moves a comparison's gap, by `slope` for each unit that it moves. */
@@ -24,7 +26,7 @@ export interface Lever {
 const MOST_PROBED = 48;
 
 /** Left minus right. Integers wrap round at their width, as sums do, so their signedness does not matter. */
-export function gapOf({ kind, left, right }: Comparison): number {
+export function gapOf({ kind, left, right }: Comparison, bits = 32): number {
   if (kind === 'bytes') return Buffer.compare(left, right);
   if (kind === 'float') return operandValue(left, kind, true) - operandValue(right, kind, true);
   if (left.length === 8) {
@@ -32,7 +34,7 @@ export function gapOf({ kind, left, right }: Comparison): number {
       ((readWord(left, 4) - readWord(right, 4)) | 0) * WORD + (readWord(left, 0) >>> 0) - (readWord(right, 0) >>> 0)
     );
   }
-  const spare = 32 - 8 * left.length;
+  const spare = 32 - Math.min(bits, 8 * left.length);
   return ((operandValue(left, kind, false) - operandValue(right, kind, false)) << spare) >> spare;
 }
 
@@ -57,26 +59,34 @@ function placesToProbe(space: Space, record: Uint8Array, random: Random): Omit<L
   return places.filter(() => random.chance((1.25 * MOST_PROBED) / places.length));
 }
 
-/** Changes the values a little, one at a time, to learn which of them move each aim. The steepest lever comes first. */
+/**
+ * Changes the values a little, one at a time, to learn which of them move each aim. The steepest lever comes first.
+ * It changes lowest bits, or with `anyBit` others too, for a routine that masks those off.
+ */
 export function* findLevers(
   space: Space,
   random: Random,
   record: Uint8Array,
   aims: readonly Aim[],
+  anyBit = false,
 ): Experiment<Lever[][]> {
   const gapsIn = (comparisons: Comparison[]) =>
-    aims.map((aim) => madeAt(comparisons, aim)).map((made) => (made ? gapOf(made) : Number.NaN));
+    aims.map((aim) => {
+      const made = madeAt(comparisons, aim);
+      return made ? gapOf(made, aim.bits) : Number.NaN;
+    });
   const gaps = gapsIn(yield record);
   const levers = aims.map((): Lever[] => []);
   const probe = record.slice();
   for (const { scalar, at } of placesToProbe(space, record, random)) {
     const value = scalar.get(record, at);
-    // An integer has only its lowest bit changed, which an exclusive-or passes on as cleanly as a sum does.
-    const step = scalar.float ? Math.max(1, Math.abs(value)) / 1024 : record[at] & 1 ? -1 : 1;
+    // An integer has only one bit changed, which an exclusive-or passes on as cleanly as a sum does.
+    const bit = anyBit ? random.below(Math.min(8, scalar.bitCount)) : 0;
+    const step = scalar.float ? Math.max(1, Math.abs(value)) / 1024 : record[at] & (1 << bit) ? -(1 << bit) : 1 << bit;
     probe.set(record);
     scalar.add(probe, at, step);
     if (Buffer.compare(probe, record) === 0) scalar.add(probe, at, -step);
-    const moved = scalar.wide ? ((probe[at] - record[at]) << 24) >> 24 : scalar.get(probe, at) - value;
+    const moved = scalar.wide ? probe[at] - record[at] : scalar.get(probe, at) - value;
     space.repair(probe, 0);
     gapsIn(yield probe).forEach((gap, i) => {
       const slope = (gap - gaps[i]) / moved;
@@ -87,8 +97,8 @@ export function* findLevers(
 }
 
 /** How far to move a lever to close the gap: if it is added in, and if it is mixed in by exclusive-or. */
-function stepsFor({ scalar, at, slope }: Lever, record: Uint8Array, made: Comparison): number[] {
-  const linear = -gapOf(made) / slope;
+function stepsFor({ scalar, at, slope }: Lever, record: Uint8Array, made: Comparison, bits?: number): number[] {
+  const linear = -gapOf(made, bits) / slope;
   if (scalar.float) return [linear, linear / 2];
   const steps = [Math.trunc(linear), Math.round(linear)];
   const shift = Math.log2(Math.abs(slope));
@@ -116,14 +126,14 @@ export function* balance(
     narrowed = false;
     for (const lever of levers) {
       if (gapOf(made) === 0) return true;
-      for (const step of stepsFor(lever, record, made)) {
+      for (const step of stepsFor(lever, record, made, aim.bits)) {
         trial.set(record);
         lever.scalar.add(trial, lever.at, step);
         space.repair(trial, 0);
         if (Buffer.compare(trial, record) === 0) continue;
         if (left-- === 0) return false;
         const next = madeAt(yield trial, aim);
-        if (!next || !(Math.abs(gapOf(next)) < Math.abs(gapOf(made)))) continue;
+        if (!next || !(Math.abs(gapOf(next, aim.bits)) < Math.abs(gapOf(made, aim.bits)))) continue;
         record.set(trial);
         made = next;
         narrowed = true;

@@ -1,4 +1,5 @@
 import { readFloat, readWord, WORD, writeFloat } from '../../space/bytes.js';
+import type { Random } from '../../space/random.js';
 import type { Space } from '../../space/space.js';
 import type { Comparison } from '../objective.js';
 
@@ -52,7 +53,10 @@ export class Locator {
   private readonly writable: Uint8Array;
   private input: Buffer = Buffer.alloc(0);
 
-  constructor(private readonly space: Space) {
+  constructor(
+    private readonly space: Space,
+    private readonly random: Random,
+  ) {
     this.sizes = new Uint8Array(space.stride);
     this.writable = new Uint8Array(space.stride);
     for (const { at, scalar, sequence } of space.columns) {
@@ -72,7 +76,7 @@ export class Locator {
     }
   }
 
-  /** Ways to turn the operand `seen` into `wanted`: at most `most` for each width and byte order, from both ends. */
+  /** Ways to turn the operand `seen` into `wanted`: at most `most` for each width and byte order. */
   patches(seen: Uint8Array, wanted: Uint8Array, kind: Comparison['kind'], most: number): Patch[] {
     if (kind === 'bytes') {
       const end = seen.indexOf(0);
@@ -101,20 +105,25 @@ export class Locator {
     this.space.repair(records, base);
   }
 
-  /** `truncated` also allows the low bytes of a wider value. */
+  /** The first match, the last, then those from a random one on. `truncated` also allows the low bytes of a wider value. */
   private find(bytes: Uint8Array, truncated: boolean, most: number): number[] {
     const { input, sizes } = this;
-    const fits = (at: number) => sizes[at] > 0 && (truncated || sizes[at] <= bytes.length);
-    const found: number[] = [];
-    let low = input.indexOf(bytes);
-    let high = low < 0 ? low : input.lastIndexOf(bytes);
+    const first = input.indexOf(bytes);
+    if (first < 0) return [];
+    const last = input.lastIndexOf(bytes);
+    const found = new Set<number>();
+    const consider = (at: number) => {
+      if (found.size < most && sizes[at] > 0 && (truncated || sizes[at] <= bytes.length)) found.add(at);
+    };
+    consider(first);
+    consider(last);
+    const start = input.indexOf(bytes, first + this.random.below(last - first));
     // Unused zeros can match thousands of times; the bound keeps that from costing more than the candidates do.
-    for (let looks = 0; low >= 0 && low <= high && found.length < most && looks < 8 * most + 64; looks++) {
-      if (fits(low)) found.push(low);
-      if (high > low && fits(high)) found.push(high);
-      low = input.indexOf(bytes, low + 1);
-      high = high > 0 ? input.lastIndexOf(bytes, high - 1) : -1;
+    for (let at = start, looks = 0; found.size < most && looks < 8 * most + 64; looks++) {
+      consider(at);
+      at = at === last ? first : input.indexOf(bytes, at + 1);
+      if (at === start) break;
     }
-    return found;
+    return [...found];
   }
 }

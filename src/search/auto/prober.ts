@@ -89,9 +89,15 @@ export class Prober implements Tactic {
       other.failures <= chosen.failures ? other : chosen,
     );
     const record = target.record.slice();
-    // The same input always gives the same levers, so they are tried only now and then.
-    if (target.failures++ % 4 === 0) {
-      const [levers] = yield* findLevers(space, random, record, [target]);
+    const failures = target.failures++;
+    if (failures % 2 === 0) {
+      const [levers] = yield* findLevers(space, random, record, [target], failures > 0);
+      if (failures > 0 && levers.length > 0) {
+        // From the closest input every lever may lead away, so later attempts start a little further off.
+        const { scalar, at } = random.pick(levers);
+        scalar.add(record, at, random.sign() * scalar.magnitude(random));
+        space.repair(record, 0);
+      }
       if (levers.length > 0 && (yield* balance(space, record, target, levers, BALANCING_TRIES))) {
         // Equal operands do not turn a strict inequality: one more step does.
         const { scalar, at } = levers[levers.length - 1];

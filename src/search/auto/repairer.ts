@@ -56,6 +56,7 @@ export class Repairer implements Tactic {
     const order = [...sites.keys()];
     const behind = new Set(order.slice(order.findIndex((site) => passed.has(site)) + 1));
     const pending = [...changes].flatMap(([site, aimed]) => (behind.has(site) ? aimed : [])).reverse();
+    this.drop(this.kept.find((other) => Buffer.compare(other.record, record) === 0));
     this.kept.unshift({ record: record.slice(), score, passed, pending });
     const best = this.best();
     if (this.kept.length > MOST_KEPT) this.drop(this.kept.findLast((other) => other !== best));
@@ -85,7 +86,10 @@ export class Repairer implements Tactic {
         this.moves.push(move);
       }
     }
-    if (parent.passed.size === 0 || this.needless > 8 * MOST_CHILDREN) this.drop(parent);
+    if (parent.passed.size === 0 || this.needless > 8 * MOST_CHILDREN) {
+      this.drop(parent);
+      this.needless = 0;
+    }
     return this.moves.length;
   }
 
@@ -107,7 +111,6 @@ export class Repairer implements Tactic {
 
   private drop(checked: Checked | undefined): void {
     this.kept = this.kept.filter((other) => other !== checked);
-    this.needless = 0;
   }
 
   /** Makes the child: by `change`, by the sweep while that is new, or else by a move, which it names. */

@@ -48,6 +48,11 @@ export class Schedule<T> {
     }
   }
 
+  /** Gives every member its full share again, because there is new ground for all of them. */
+  refresh(): void {
+    for (const account of this.accounts) account.idleCost = 0;
+  }
+
   charge(member: T, cost: number, reward: number): void {
     const { accounts } = this;
     this.spent += cost;

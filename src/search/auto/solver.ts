@@ -6,7 +6,7 @@ import type { Repairer } from './repairer.js';
 import type { Tactic, Workshop } from './workshop.js';
 
 const MOST_CHANGES = 192;
-const MOST_PLACES = 16;
+const MOST_PLACES = 32;
 const MOST_SHIFTED = 8;
 
 /** The comparisons made at one place in the code. */
