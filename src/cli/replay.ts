@@ -3,7 +3,7 @@ import type { Result } from '../result/schema.js';
 import { flagOf } from '../tasks/options-table.js';
 import { describing, type Flags } from './command.js';
 
-const carriedOver = [...describing, 'goal', 'metric', 'call-timeout', 'rig-timeout', 'clock'] as const;
+const carriedOver = [...describing, 'goal', 'metric', 'sweep', 'call-timeout', 'rig-timeout', 'clock'] as const;
 
 /** The command that measures the inputs of a saved result again, if it has any that the user did not bring. */
 export function replayCommand(result: Result, flags: Flags, sources: string[], path: string): string | undefined {

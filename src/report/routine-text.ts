@@ -4,11 +4,13 @@ import { boundsLines } from './bounds-text.js';
 import { caseLines } from './case-text.js';
 import { comparisonLines } from './comparison-text.js';
 import { environmentLines } from './environment-text.js';
+import { explanationLines } from './explanation-text.js';
 import { goalLines } from './goal-text.js';
 import { inputLines } from './input-text.js';
 import { modelLines } from './model-text.js';
 import { printable, printableLines } from './printable.js';
 import { regressLines } from './regress-text.js';
+import { sweepLines } from './sweep-text.js';
 import { indented, paintOf, type TextStyle } from './terminal.js';
 import { counted, duration, grouped } from './units.js';
 
@@ -97,6 +99,8 @@ export function routineText(routine: RoutineResult, style: TextStyle): string {
   const { bold, dim } = paintOf(style);
   const answer = [
     ...(routine.verdict ? [] : bestLines(routine, style)),
+    ...explanationLines(routine, style),
+    ...sweepLines(routine, style),
     ...regressLines(routine, style),
     ...goalLines(routine, style),
     ...(routine.criterion ? [] : casesLines(routine, style)),

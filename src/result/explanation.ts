@@ -9,11 +9,11 @@ const part = z.object({
   place: z.string(),
   /** How many values it holds in the reported input. */
   values: z.number(),
-  /** How many of those were not shown to be free. */
-  matter: z.number(),
+  /** How many of those were not shown to be free. Absent when there was no time to try. */
+  matter: z.number().optional(),
   /** Of a plain array: the first and last index of each stretch that matters. */
   stretches: z.array(z.tuple([z.number(), z.number()])).optional(),
-  /** The mean cost with all its values redrawn, in steps or bytes. Absent when no such input ran cleanly. */
+  /** The median cost of a few inputs with all its values redrawn, in steps or bytes. Absent when no such input ran cleanly. */
   redrawn: z.number().optional(),
 });
 
@@ -27,7 +27,7 @@ export const explanationSchema = z.object({
   parts: z.array(part).optional(),
   /** `refused`: a simpler input took the same path, and was not shown to take the same time. */
   simplification: z.enum(['applied', 'refused']).optional(),
-  /** The segments long enough for timestamps, with their warm ticks in one call, less the timestamps' own. */
+  /** The segments long enough for timestamps, each with its part of the call's warm ticks. */
   segments: z.array(z.object({ ...place, text: z.string(), executions: z.number(), ticks: z.number() })).optional(),
 });
 

@@ -1,12 +1,17 @@
-import type { RoutineResult } from '../result/schema.js';
+import type { MeasuredCase, RoutineResult } from '../result/schema.js';
 import { toJson } from '../space/json.js';
 import { pickWinner } from '../timing/finalists.js';
 import { type Case, drawTypical, examine, timeCases } from './cases.js';
+import { explain } from './explain/explain.js';
+import { simplify } from './explain/simplify.js';
 import type { Exploration } from './exploration.js';
 import { faultFindings, faultNotes } from './findings.js';
 import type { Workbench } from './workbench.js';
 
-type Conclusion = Pick<RoutineResult, 'best' | 'typical' | 'findings' | 'notes'>;
+type Conclusion = Pick<RoutineResult, 'best' | 'typical' | 'findings' | 'notes' | 'explanation' | 'unreached'> & {
+  /** The other cases that were timed beside the winner. */
+  alongside?: MeasuredCase[];
+};
 type Candidate = Exploration['candidates'][number];
 
 const seconds = { ranking: 0.6, timeMetric: 0.8, otherMetric: 0.2, interrupted: 0.15 };
@@ -14,7 +19,7 @@ const seconds = { ranking: 0.6, timeMetric: 0.8, otherMetric: 0.2, interrupted: 
 const lastWordMilliseconds = 1500;
 
 /** The candidates that pass every check: all of them on the time metric, where the clock decides, and else the first. */
-async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<(Candidate & { found: Case })[]> {
+export async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<(Candidate & { found: Case })[]> {
   const finalists: (Candidate & { found: Case })[] = [];
   for (const candidate of candidates) {
     if (finalists.some(({ record }) => Buffer.compare(record, candidate.record) === 0)) continue;
@@ -28,6 +33,7 @@ async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<(
 async function measureWinner(
   bench: Workbench,
   { candidates, evaluations, seconds: elapsed }: Exploration,
+  others: Case[],
   signal: AbortSignal,
   hurried: boolean,
 ): Promise<Omit<Conclusion, 'findings'>> {
@@ -49,32 +55,40 @@ async function measureWinner(
   if (finalists.length === 0) return { best: null, notes };
 
   const cases = finalists.map(({ found }) => found);
-  const winner = await pickWinner(
+  const picked = await pickWinner(
     await bench.sampler(),
     cases,
     routine.goal,
     hurried ? seconds.interrupted : seconds.ranking,
     signal,
   );
-  const usual = draws.typical && (await examine(bench, draws.typical));
+  const { winner, simplification } = hurried ? { winner: picked } : await simplify(bench, picked);
+  const drawn = draws.typical && (await examine(bench, draws.typical));
+  const usual = typeof drawn === 'object' ? drawn : undefined;
   const duration = hurried ? seconds.interrupted : routine.metric === 'time' ? seconds.timeMetric : seconds.otherMetric;
-  const timed = await timeCases(bench, typeof usual === 'object' ? [winner, usual] : [winner], {
-    seconds: duration,
-    signal,
-  });
-  const [best, typical] = timed.map(({ rank: _, ...measured }) => measured);
-  return { best: { ...best, foundAfter: finalists[cases.indexOf(winner)].foundAfter }, typical, notes };
+  const timed = await timeCases(bench, [winner, ...others, ...(usual ? [usual] : [])], { seconds: duration, signal });
+  const [best, ...rest] = timed.map(({ rank: _, ...measured }) => measured);
+  const { explanation, unreached } = hurried ? {} : await explain(bench, winner, usual, best.states?.warm);
+  return {
+    best: { ...best, foundAfter: finalists[cases.indexOf(picked)].foundAfter },
+    typical: rest[others.length],
+    ...(explanation && { explanation: { ...explanation, simplification }, unreached }),
+    ...(others.length > 0 && { alongside: rest.slice(0, others.length) }),
+    notes,
+  };
 }
 
-/** Turns what a search found into what is reported: the winner, measured afresh, and the faults. */
-export async function conclude(bench: Workbench, exploration: Exploration): Promise<Conclusion> {
+/** Turns what a search found into what is reported: the winner, measured afresh and explained, and the faults. */
+export async function conclude(bench: Workbench, exploration: Exploration, others: Case[] = []): Promise<Conclusion> {
   const { host, context, space } = bench;
   context.onProgress({ kind: 'measuring' });
-  let conclusion = context.signal.aborted ? undefined : await measureWinner(bench, exploration, context.signal, false);
+  let conclusion = context.signal.aborted
+    ? undefined
+    : await measureWinner(bench, exploration, others, context.signal, false);
   if (context.signal.aborted && !conclusion?.best?.cycles) {
     const signal = AbortSignal.timeout(lastWordMilliseconds);
     host.screen.interruptOn(signal);
-    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, exploration, signal, true);
+    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, exploration, others, signal, true);
     const [first] = exploration.candidates;
     if (!conclusion.best && first && signal.aborted)
       conclusion.best = { input: toJson(space.shape, first.record), foundAfter: first.foundAfter };
@@ -86,5 +100,5 @@ export async function conclude(bench: Workbench, exploration: Exploration): Prom
       'No input met --require. Check the condition against the inputs, or give one that meets it with --start.',
     );
   }
-  return { best: conclusion?.best ?? null, typical: conclusion?.typical, findings, ...(notes.length > 0 && { notes }) };
+  return { ...conclusion, best: conclusion?.best ?? null, findings, notes: notes.length > 0 ? notes : undefined };
 }

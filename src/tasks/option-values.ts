@@ -4,6 +4,7 @@ import type { StrategyDefinition } from '../search/strategy.js';
 import type { InputDescription } from '../subject/description.js';
 import { readDuration } from '../support/duration.js';
 import type { Kind } from './options-table.js';
+import { readSweepRange } from './sweep/range.js';
 import { readTarget, targetNames } from './target/choice.js';
 
 export interface StrategyChoice {
@@ -163,5 +164,6 @@ export const parsers = {
   indicators,
   loops: keyed('sort.c:12=8', spelt('a loop bound such as 8, 1..8 or 8 total 36', readLoopLimits)),
   depths: keyed('walk=5', wholeNumber(0, Number.MAX_SAFE_INTEGER, 'a depth such as 5')),
+  sweep: spelt('an input and at least six sizes from 1 up, such as n=8..1024', readSweepRange),
   switch: z.union([z.boolean(), z.stringbool()], 'expected true or false.'),
 } satisfies Record<Exclude<Kind, 'choice'>, z.ZodType>;

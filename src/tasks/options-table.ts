@@ -1,3 +1,5 @@
+import { growths } from '../support/growths.js';
+
 /** The kinds of value that options take. `options.ts` has a parser for each. */
 export type Kind =
   | 'text'
@@ -16,6 +18,7 @@ export type Kind =
   | 'indicators'
   | 'loops'
   | 'depths'
+  | 'sweep'
   | 'switch'
   | 'target'
   | 'choice';
@@ -160,6 +163,8 @@ export const optionTable = {
   'loop-limit': { kind: 'index', value: 'N', default: '2', help: 'a path runs the body of each loop at most N times' },
   export: { kind: 'path', value: 'DIR', help: 'where to write the C tests and the lcov file; else under --out' },
   'white-box': { kind: 'switch', value: '', help: 'also guide the search by the weighted segments of the source' },
+  sweep: { kind: 'sweep', value: 'NAME=A..B', help: 'search at several sizes, such as n=8..1024, and fit the growth' },
+  'max-growth': { kind: 'choice', value: 'ORDER', choices: growths, help: 'the cost of a sweep may grow no faster' },
   'max-cycles': { kind: 'count', value: 'N', help: 'no call may take more cycles of the clock in use' },
   'max-time': { kind: 'duration', value: 'TIME', help: 'no call may take longer, such as 12us' },
   'max-stack': { kind: 'count', value: 'BYTES', help: 'no call may use more stack' },

@@ -10,7 +10,11 @@ type BoundsKey = 'max-cycles' | 'max-time' | 'max-stack' | 'facts' | 'loops' | '
 type GoalKey = 'ensure' | 'satisfy' | 'export' | 'task';
 
 /** A routine with every setting resolved. Times are in seconds and paths are absolute. */
-export interface Routine extends Pick<Options, 'reach' | 'weights' | 'indicators' | 'white-box' | BoundsKey | GoalKey> {
+export interface Routine
+  extends Pick<
+    Options,
+    'reach' | 'weights' | 'indicators' | 'white-box' | 'sweep' | 'max-growth' | BoundsKey | GoalKey
+  > {
   description: Description;
   /** Absent on the host. */
   target?: Target;

@@ -9,6 +9,7 @@ import { problemOf } from '../support/problems.js';
 import { didYouMean } from '../support/suggest.js';
 import { type Options, optionsSchema, type Routine } from './options.js';
 import { defaultOf, flagOf, type OptionKey, type OptionSpec, optionKeys, optionTable } from './options-table.js';
+import { sweptInputs } from './sweep/range.js';
 import { anchoredTarget } from './target/choice.js';
 
 /** Options by their keys in longpole.yaml. With `sources` they describe one routine; without, they override the file. */
@@ -117,6 +118,8 @@ function routineMaker(command: string): RoutineMaker {
     const target = rest.target?.kind === 'host' ? undefined : rest.target;
     const mcu = target?.kind === 'chip' ? target.chip : undefined;
     const description = { name, cwd, sources, fn, inputs, cflags, setup, require, calls, cc, mcu, compileCommands };
+    // `measure` must take the inputs that a sweep found.
+    if (rest.sweep && ['search', 'measure'].includes(command)) description.inputs = sweptInputs(inputs, rest.sweep);
     return {
       ...settings,
       description,

@@ -1,5 +1,6 @@
 import type { RoutineResult } from '../result/schema.js';
 import { prepareStrategy } from '../search/registry.js';
+import { LongpoleError } from '../support/errors.js';
 import type { TaskContext } from './context.js';
 import type { Guidance } from './exploration.js';
 import { explore, exploreAfter } from './explore.js';
@@ -14,10 +15,17 @@ export async function readGuidance({ routine, space }: Pick<Workbench, 'routine'
   return { starts, dictionary: await readDictionaries(routine) };
 }
 
+function checkSweep({ sweep, target, 'max-growth': limit, 'white-box': whiteBox }: Routine): void {
+  if (limit && !sweep) throw new LongpoleError('usage', '--max-growth needs sizes, such as --sweep n=8..1024.');
+  if (sweep && (target || whiteBox))
+    throw new LongpoleError('usage', `--sweep does not work with --${target ? 'target' : 'white-box'}. Leave one out.`);
+}
+
 /** Which input is slowest, or fastest? */
 export async function searchRoutine(routine: Routine, context: TaskContext): Promise<RoutineResult> {
   // A mistake in the strategy should not cost a build.
   prepareStrategy(routine.strategy);
+  checkSweep(routine);
   const headStart =
     routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
   if (routine.target) {
@@ -29,15 +37,18 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
   }
   return withWorkbench(routine, context, async (bench) => {
     const guidance = await readGuidance(bench);
+    const { goal, metric, strategy } = routine;
+    const question = { ...identityOf(bench.host), goal, metric, strategy: strategy.name };
+    if (routine.sweep) {
+      const swept = await (await import('./sweep/sweep.js')).sweep(bench, routine.sweep, guidance);
+      return { ...question, ...swept, ...(context.signal.aborted && { interrupted: true }) };
+    }
     const exploration = await (headStart ? exploreAfter(bench, guidance, headStart) : explore(bench, guidance));
     const { evaluations, seconds, history, exact } = exploration;
     const { conclude } = await import('./conclude.js');
     const conclusion = await conclude(bench, exploration);
     return {
-      ...identityOf(bench.host),
-      goal: routine.goal,
-      metric: routine.metric,
-      strategy: routine.strategy.name,
+      ...question,
       evaluations,
       seconds,
       ...conclusion,

@@ -5,7 +5,7 @@ export const measure: CommandSpec = {
   summary: 'Measure what given inputs cost',
   examples: ['measure sort.c --fn sort --case reversed.json', 'measure --only parse --case last-night.json'],
   options: { Routine: describing, Measure: ['cases', 'goal', 'metric'], Run: running },
-  tolerated: searching,
+  tolerated: [...searching, 'sweep'],
   extend: takesRoutines,
   run: async (flags, sources) => (await import('../run-task.js')).runTask('measure', flags, sources),
 };

@@ -7,8 +7,13 @@ export const search: CommandSpec = {
     'search sort.c --fn sort',
     "search parse.c crc.c --fn parse --cflags -Iinclude --input 'len=0..64' --input 'buf[len]=any'",
     'search --only parse --goal best --budget 30s',
+    "search sort.c --fn sort --metric steps --sweep n=8..1024 --max-growth 'n log n'",
   ],
-  options: { Routine: describing, Search: ['goal', 'metric', 'strategy', 'white-box', ...searching], Run: running },
+  options: {
+    Routine: describing,
+    Search: ['goal', 'metric', 'strategy', 'white-box', 'sweep', 'max-growth', ...searching],
+    Run: running,
+  },
   extend: takesRoutines,
   run: async (flags, sources) => (await import('../run-task.js')).runTask('search', flags, sources),
 };

@@ -21,7 +21,7 @@ export type ToJob = 'start' | 'stop';
 
 export type FromJob =
   | { kind: 'ready' }
-  | { kind: 'done'; exploration: Exploration; tally: Tally }
+  | { kind: 'done'; exploration: Exploration; tally: Tally; reached: Uint8Array }
   | { kind: 'failed'; code: ErrorCode; message: string };
 
 /** An early search improves thousands of times a second, so a job sends only its latest best when it next listens. */

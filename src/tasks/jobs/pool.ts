@@ -63,7 +63,8 @@ export async function exploreTogether(
       const { port1, port2 } = new MessageChannel();
       const workerData: JobOrder = {
         routine: { ...routineOf(job), cpu: claim.cpu },
-        subject: host.subject,
+        // A sweep searches a part of the routine's inputs.
+        subject: { ...host.subject, shape: bench.space.shape },
         guidance,
         seed: context.seed + job * seedSpacing,
         cacheRoot: context.cacheRoot,
@@ -92,7 +93,10 @@ export async function exploreTogether(
     const own = await explore(here, { ...guidance, ...sharingOver(jobs.map(({ records }) => records)) });
     if (own.exact) stop();
     const others = await replies;
-    for (const { tally } of others) host.screen.triage.absorb(tally);
+    for (const { tally, reached } of others) {
+      host.screen.triage.absorb(tally);
+      for (const [block, mark] of reached.entries()) host.screen.slots.reached[block] |= mark;
+    }
     return mergeExplorations([own, ...others.map(({ exploration }) => exploration)], bench.routine);
   } finally {
     context.signal.removeEventListener('abort', stop);

@@ -35,7 +35,8 @@ try {
       send({ kind: 'ready' });
       await started;
       const exploration = await explore(bench, { ...guidance, ...sharingOver([records]) });
-      return { exploration, tally: bench.host.screen.triage.tally };
+      const { triage, slots } = bench.host.screen;
+      return { exploration, tally: triage.tally, reached: slots.reached.slice() };
     },
     { subject },
   );

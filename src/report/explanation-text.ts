@@ -1,0 +1,122 @@
+import { basename } from 'node:path';
+import type { Explanation, InputPart, Unreached } from '../result/explanation.js';
+import type { RoutineResult } from '../result/schema.js';
+import { printable } from './printable.js';
+import { indented, paintOf, type TextStyle, table } from './terminal.js';
+import { counted, grouped } from './units.js';
+
+const most = { lines: 4, functions: 3, segments: 3, parts: 4, stretches: 3, unreached: 4 };
+/** Lines and functions below this share of the steps are left to the saved result. */
+const leastShare = 0.05;
+
+function listed(items: string[], limit: number): string {
+  const rest = items.length - limit;
+  return [...items.slice(0, limit), ...(rest > 0 ? [`and ${grouped(rest)} more`] : [])].join(', ');
+}
+
+const placeOf = ({ file, line }: { file: string; line: number }): string => printable(`${basename(file)}:${line}`);
+
+/** A table whose last column is source text, cut to the width of the terminal. */
+function withSource(rows: string[][], sources: string[], alignment: string, style: TextStyle): string[] {
+  const { dim } = paintOf(style);
+  const lines = table(rows, alignment);
+  const width = Math.max(...lines.map(({ length }) => length));
+  const room = Math.max(12, style.columns - width - 7);
+  return indented(
+    lines.map((line, index) => {
+      if (index === 0) return dim(line);
+      const text = printable(sources[index - 1].replace(/\s+/g, ' '));
+      return text ? `${line.padEnd(width)}  ${dim(text.length > room ? `${text.slice(0, room - 1)}…` : text)}` : line;
+    }),
+  );
+}
+
+function stepLines({ lines, functions }: Explanation, total: number, style: TextStyle): string[] {
+  const dearest = <T extends { steps: number }>(all: T[], limit: number): T[] =>
+    all.slice(0, limit).filter(({ steps }, index) => steps > 0 && (index === 0 || steps >= leastShare * total));
+  const shown = [
+    ...(functions.length > 1 ? dearest(functions, most.functions) : []).map((each) => ({
+      ...each,
+      label: printable(each.name),
+      text: '',
+    })),
+    ...dearest(lines, most.lines).map((each) => ({ ...each, label: placeOf(each) })),
+  ];
+  if (shown.length === 0) return [];
+  const rows = shown.map(({ label, steps, typical }) => [
+    label,
+    grouped(steps),
+    `${Math.round((100 * steps) / total)}%`,
+    typical === undefined ? '' : grouped(typical),
+  ]);
+  const heading = ['', 'this input', '', shown[0].typical === undefined ? '' : 'typical'];
+  const sources = shown.map(({ text }) => text);
+  return ['Where the steps go:', ...withSource([heading, ...rows], sources, 'lrrr', style)];
+}
+
+function segmentLines({ segments = [] }: Explanation, style: TextStyle): string[] {
+  const shown = segments.slice(0, most.segments);
+  if (shown.length === 0) return [];
+  const rows = shown.map((each) => [placeOf(each), grouped(each.ticks), grouped(each.executions)]);
+  const sources = shown.map(({ text }) => text);
+  return [
+    'Segments long enough to time:',
+    ...withSource([['from', 'warm ticks', 'runs'], ...rows], sources, 'lrr', style),
+  ];
+}
+
+const nameOf = ({ place }: InputPart): string => printable(place.replace(/(\[\])+$/, ''));
+
+function mattering(part: InputPart): string {
+  const { place, values, matter = 0, stretches } = part;
+  if (matter === values) return nameOf(part);
+  if (!stretches || stretches.length > most.stretches)
+    return `${nameOf(part)} (${grouped(matter)} of ${counted(values, 'value')})`;
+  const indices = stretches.map(([first, last]) => (first === last ? first : `${first}..${last}`));
+  return printable(place.replace('[]', `[${indices.join(', ')}]`));
+}
+
+function partLines({ parts = [], simplification }: Explanation, unit: string, cost: number | undefined): string[] {
+  const sentence = (start: string, items: string[]): string[] =>
+    items.length > 0 ? [`${start}: ${listed(items, most.parts)}.`] : [];
+  const deciding = parts.filter(({ matter }) => matter);
+  const changes = ({ redrawn = cost }: InputPart): boolean => redrawn !== cost;
+  return [
+    ...sentence(
+      `What decides the ${unit}${deciding.some(changes) ? ' (→ with random values there)' : ''}`,
+      deciding.map((part) => mattering(part) + (changes(part) ? ` → ${grouped(part.redrawn ?? 0)}` : '')),
+    ),
+    ...sentence(`The same ${unit} with other values of`, parts.filter(({ matter }) => matter === 0).map(nameOf)),
+    ...sentence('No time to vary', parts.filter(({ matter }) => matter === undefined).map(nameOf)),
+    ...(simplification === 'refused'
+      ? ['Left as found: simpler values take the same path, but may change the time.']
+      : []),
+  ];
+}
+
+function unreachedLines(unreached: Unreached, style: TextStyle): string[] {
+  const places = unreached.map((stretch) => {
+    const place = placeOf(stretch) + (stretch.lastLine > stretch.line ? `-${stretch.lastLine}` : '');
+    return stretch.whole ? `all of ${printable(stretch.function ?? '')} (${place})` : place;
+  });
+  return places.length > 0 ? [paintOf(style).yellow(`Never reached: ${listed(places, most.unreached)}.`)] : [];
+}
+
+/** Why the best input costs what it does, and the code that no input ran. */
+export function explanationLines(routine: RoutineResult, style: TextStyle): string[] {
+  const { explanation, unreached = [], best, metric } = routine;
+  if (!explanation) return [];
+  const isMemory = metric === 'stack' || metric === 'heap';
+  const tables = isMemory
+    ? []
+    : [...stepLines(explanation, best?.steps ?? 0, style), ...segmentLines(explanation, style)];
+  const remarks = [
+    ...partLines(
+      explanation,
+      isMemory ? `${metric} bytes` : 'steps',
+      best?.[isMemory ? (`${metric}Bytes` as const) : 'steps'],
+    ),
+    ...unreachedLines(unreached, style),
+  ];
+  return tables.length + remarks.length > 0 ? ['', ...tables, ...remarks] : [];
+}

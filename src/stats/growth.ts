@@ -1,0 +1,127 @@
+import { sum } from 'simple-statistics';
+import { type Growth, growths } from '../support/growths.js';
+
+export interface Point {
+  size: number;
+  cost: number;
+}
+
+/** How well costs are known. */
+export interface Precision {
+  /** A curve this near to the points, as a share of their cost, fits them. */
+  share: number;
+  /** Differences between costs below this count as if the costs were this large. */
+  smallest: number;
+}
+
+export interface GrowthFit {
+  growth: Growth;
+  candidates: Growth[];
+  misfit: number;
+  curve: number[];
+}
+
+interface Curve {
+  values: number[];
+  misfit: number;
+  /** The leading term's share of the largest size's cost. */
+  lead: number;
+}
+
+type Term = (n: number) => number;
+
+/** The widest model has four terms, and must leave points over to be judged by. */
+export const leastPoints = 6;
+/** A curve further than this from the points says nothing about them. */
+const worstMisfit = 0.15;
+/** Curves whose misfits lie within this factor cannot be told apart. */
+const alike = 2;
+/** Unless the fit is exact, a leading term with less than this share may only be soaking up noise. */
+const leastLead = 0.25;
+const exactMisfit = 1e-3;
+
+const one: Term = () => 1;
+const linear: Term = (n) => n;
+const square: Term = (n) => n ** 2;
+
+/** Each order with the lower ones that usually come with it. The leading term is last. */
+function modelsOf(growth: Growth, largest: number): Term[][] {
+  if (growth === '2^n') {
+    // Any base from 1.1 to 10.
+    return Array.from({ length: 400 }, (_, step) => [one, (n) => (1.1 * 1.00555 ** step) ** (n - largest)]);
+  }
+  const terms: Record<typeof growth, Term[]> = {
+    '1': [one],
+    'log n': [one, Math.log2],
+    n: [one, linear],
+    'n log n': [one, linear, (n) => n * Math.log2(n)],
+    'n^2': [one, linear, square],
+    'n^3': [one, linear, square, (n) => n ** 3],
+  };
+  return [terms[growth]];
+}
+
+const dot = (a: number[], b: number[]): number => sum(a.map((value, i) => value * b[i]));
+
+function projectedOut(vector: number[], basis: number[][]): number[] {
+  return basis.reduce((rest, axis) => {
+    const along = dot(rest, axis) / dot(axis, axis);
+    return rest.map((value, i) => value - along * axis[i]);
+  }, vector);
+}
+
+/** Least squares on relative errors, by Gram-Schmidt. Larger sizes weigh more, since growth is about them. */
+function curveThrough(points: Point[], terms: Term[], smallest: number): Curve {
+  const scales = points.map(({ cost }) => Math.max(cost, smallest));
+  const weights = scales.map((scale, i) => Math.sqrt((2 * (i + 1)) / (points.length + 1)) / scale);
+  const weighted = (of: (point: Point) => number): number[] => points.map((point, i) => of(point) * weights[i]);
+  const basis: number[][] = [];
+  for (const term of terms)
+    basis.push(
+      projectedOut(
+        weighted(({ size }) => term(size)),
+        basis,
+      ),
+    );
+  const costs = weighted(({ cost }) => cost);
+  const residuals = projectedOut(costs, basis);
+  const [axis, leading, last] = [basis[basis.length - 1], terms[terms.length - 1], points.length - 1];
+  return {
+    values: points.map(({ cost }, i) => cost - residuals[i] / weights[i]),
+    misfit: Math.sqrt(dot(residuals, residuals) / (points.length - terms.length)),
+    lead: ((dot(costs, axis) / dot(axis, axis)) * leading(points[last].size)) / scales[last],
+  };
+}
+
+/** The lowest order of growth that fits points in ascending order of size, and those that cannot be told from it. */
+export function fitGrowth(points: Point[], precision: Precision): GrowthFit | undefined {
+  if (points.length < leastPoints) return undefined;
+  const curves = growths
+    .map((growth) => {
+      const fitted = modelsOf(growth, points[points.length - 1].size).map((terms) =>
+        curveThrough(points, terms, precision.smallest),
+      );
+      return { growth, ...fitted.reduce((best, each) => (each.misfit < best.misfit ? each : best)) };
+    })
+    .filter(({ growth, lead }) => growth === '1' || lead > 1e-6);
+  const least = Math.min(...curves.map(({ misfit }) => misfit));
+  const allowed = Math.max(precision.share, alike * least);
+  const place = curves.findIndex(({ misfit }) => misfit <= allowed);
+  const { growth, misfit, values } = curves[place];
+  if (misfit > worstMisfit) return { growth, candidates: [], misfit, curve: values };
+
+  const isExact = (curve: Curve): boolean => curve.misfit < exactMisfit;
+  const isFirm = (curve: Curve): boolean => curve.lead >= leastLead || isExact(curve);
+  // A higher order fits whatever a lower one does, so it is a rival only if its own term does the work.
+  const higher = curves.slice(place + 1).filter((curve) => {
+    return isExact(curves[place])
+      ? curve.lead >= leastLead && isExact(curve)
+      : curve.misfit <= Math.min(allowed, alike * misfit) && isFirm(curve);
+  });
+  const firmer = isFirm(curves[place]) ? place : curves.slice(0, place).findLastIndex(isFirm);
+  const lower = curves
+    .slice(0, place)
+    .filter((curve, index) => index >= firmer || (!isExact(curves[place]) && curve.misfit <= alike * misfit));
+  const candidates = [...lower, curves[place], ...higher].map((curve) => curve.growth);
+  return { growth, candidates, misfit, curve: values };
+}

@@ -1,0 +1,56 @@
+import type { Unreached } from '../../result/explanation.js';
+import { type CodeMap, isSystemHeader } from './code-map.js';
+
+/** Whether each run may have executed. One without a counter is taken to have, if anything that leads to it has. */
+function executedRuns({ runs }: CodeMap, marks: Uint8Array, entered: Set<number>): boolean[] {
+  const executed = runs.map(({ block, symbol, from }) =>
+    block === undefined ? from.length === 0 && entered.has(symbol) : marks[block] > 0,
+  );
+  for (let grew = true; grew; ) {
+    grew = false;
+    for (const [index, { block, from }] of runs.entries()) {
+      if (block !== undefined || executed[index] || !from.some((other) => executed[other])) continue;
+      executed[index] = grew = true;
+    }
+  }
+  return executed;
+}
+
+/**
+ * The lines that no call ran, of the functions that the routine can get to by calls or by their addresses. The optimiser
+ * copies lines, so a line counts as reached when any copy of it was.
+ */
+export function unreachedCode(map: CodeMap, marks: Uint8Array): Unreached {
+  const { runs, lines, mentions, lineOfBlock } = map;
+  const entered = new Set(runs.flatMap(({ block, symbol }) => (block !== undefined && marks[block] ? [symbol] : [])));
+  const callable = new Set(entered);
+  for (const symbol of callable) for (const other of mentions[symbol]) callable.add(other);
+
+  const executed = executedRuns(map, marks, entered);
+  const reached = new Set(runs.flatMap((run, index) => (executed[index] ? run.lines : [])));
+  for (const [block, line] of lineOfBlock.entries()) if (marks[block] && line !== undefined) reached.add(line);
+  const functionOf = (id: number): string => `${lines[id].function} ${lines[id].file}`;
+  const begun = new Set([...reached].map(functionOf));
+
+  const all = new Set([...reached, ...runs.flatMap((run) => (callable.has(run.symbol) ? run.lines : []))]);
+  // A lone brace holds only clean-up that the compiler wrote.
+  const inOrder = [...all]
+    .filter((id) => /\w/.test(lines[id].text) && !isSystemHeader(lines[id].file))
+    .sort(
+      (a, b) =>
+        Number(lines[a].file > lines[b].file) - Number(lines[a].file < lines[b].file) || lines[a].line - lines[b].line,
+    );
+  const stretches: Unreached = [];
+  for (const [position, id] of inOrder.entries()) {
+    if (reached.has(id)) continue;
+    const { text: _, ...place } = lines[id];
+    const former = inOrder[position - 1];
+    if (position > 0 && !reached.has(former) && functionOf(former) === functionOf(id)) {
+      stretches[stretches.length - 1].lastLine = place.line;
+    } else {
+      const whole = place.function !== undefined && !begun.has(functionOf(id));
+      stretches.push({ ...place, lastLine: place.line, ...(whole && { whole }) });
+    }
+  }
+  return stretches;
+}
