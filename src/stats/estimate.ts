@@ -16,6 +16,17 @@ export function estimateOf(values: number[]): Estimate {
   return { mean: count === 0 ? 0 : mean(values), error, count };
 }
 
+/** Yuen's estimate: the mean without the lowest and highest fifth. Its error and count suit Student's interval. */
+export function trimmedEstimateOf(values: number[]): Estimate {
+  const sorted = values.toSorted((a, b) => a - b);
+  const cut = Math.floor(sorted.length / 5);
+  const kept = sorted.slice(cut, sorted.length - cut);
+  const clamped = estimateOf(sorted.map((value) => Math.min(Math.max(value, kept[0]), kept[kept.length - 1])));
+  const pairsOf = ({ length }: number[]): number => length * (length - 1);
+  if (cut === 0) return clamped;
+  return { mean: mean(kept), error: clamped.error * Math.sqrt(pairsOf(sorted) / pairsOf(kept)), count: kept.length };
+}
+
 /** Half the width of Student's two-sided interval, which misses the true mean with probability `level`. */
 export function marginOf({ error, count }: Estimate, level: number): number {
   return count < 2 ? Infinity : error * jStat.studentt.inv(1 - level / 2, count - 1);

@@ -1,6 +1,6 @@
 import { mean } from 'simple-statistics';
 import type { Interval, Verdict } from '../result/schema.js';
-import { type Estimate, estimateOf, marginOf, pairedDifference } from '../stats/estimate.js';
+import { type Estimate, marginOf, pairedDifference, trimmedEstimateOf } from '../stats/estimate.js';
 import type { Sampler } from './sampler.js';
 
 export interface Both<T> {
@@ -74,10 +74,11 @@ const indexOfMost = (values: number[]): number => values.indexOf(Math.max(...val
 
 /**
  * The worst case has grown when some input on new is slower than every input on old. Each end of the interval is that
- * test, corrected for the number of inputs that "some" may choose from. Each process counts once.
+ * test, corrected for the number of inputs that "some" may choose from. Each process counts once, and the
+ * extreme ones are trimmed, since on a busy machine a few are far out.
  */
 export function judge(sittings: Sitting[], { threshold, leastTicks, level }: Standard): Judgement {
-  const over = (read: (sitting: Sitting) => number): Estimate => estimateOf(sittings.map(read));
+  const over = (read: (sitting: Sitting) => number): Estimate => trimmedEstimateOf(sittings.map(read));
   const [first] = sittings;
   const logs = first.ratios.map((row, x) => row.map((_, y) => over(({ ratios }) => ratios[x][y])));
   const inputs = Math.max(first.old.length, first.ratios.length);

@@ -40,8 +40,15 @@ const sides = ['old', 'new'] as const;
 const level = 0.05;
 /** Even a routine too slow for the budget gets an interval. */
 const leastProcesses = 3;
-/** Each process has its own luck with the predictor, so many short ones say more than a few long ones. */
-const processSeconds = 0.03;
+/**
+ * Each process has its own luck with the predictor, so many brief ones say more than a few long ones. A short call is
+ * the exception: its noise is the clock's, which only more samples remove.
+ */
+const processSeconds = { longCall: 0.012, shortCall: 0.04 };
+const longCallSeconds = 1e-6;
+const longRoundSeconds = 0.05;
+/** Enough for the filter to tell an interrupt, even when a busy machine leaves time for fewer. */
+const leastRounds = 6;
 const screeningSeconds = 0.15;
 const finalistsEach = 2;
 /** An input within this share of the slowest may be the slowest in another process. */
@@ -68,9 +75,14 @@ async function sampleRounds(
   const specimens = sides.flatMap((side) =>
     inputs[side].flatMap((specimen) => modules[side].map((module) => ({ ...specimen, module }))),
   );
-  const samples = await sampler.sampleFor([...specimens, nothing], 'untrained', seconds, 1, signal);
-  // The first round of a process takes its page faults.
-  const kept = samples.map((ticks) => (ticks.length > 1 ? ticks.slice(1) : ticks));
+  const all = [...specimens, nothing];
+  // The first round of a process takes its page faults, which matter unless the calls are very long.
+  let kept = await sampler.sample(all, 'untrained', 1, signal);
+  const roundSeconds = sampler.slowestSeconds * specimens.length;
+  if (roundSeconds < longRoundSeconds) {
+    const rounds = Math.max(1, Math.min(leastRounds, Math.floor(processSeconds.longCall / roundSeconds)));
+    kept = await sampler.sampleFor(all, 'untrained', seconds, rounds, signal);
+  }
   const [old, newer] = sides.map((side) => inputs[side].map(() => kept.splice(0, modules[side].length)));
   return { rounds: { old, new: newer }, overheads: kept[0] };
 }
@@ -126,25 +138,24 @@ export async function timePaired<T extends Contender>(
   const field = takenBy(await finalistsOf(arrangements[0], contenders, options));
   const inputs = specimensOf(field);
   const leastTicks = leastSeconds * arrangements[0].sampler.runner.ticksPerSecond;
-  const looks = looksUpTo(seconds / processSeconds);
-  const standard = { threshold, leastTicks, level: level / routines / (looks.length + 1) };
+  const looks = looksUpTo(seconds / processSeconds.longCall);
+  // Half of the level is kept for the last look, where the close cases are decided.
+  const last = { threshold, leastTicks, level: level / routines / 2 };
+  const early = { ...last, level: last.level / looks.length };
+  let standard = last;
   const sittings: Sitting[] = [];
   let longest = 0;
-  for (let process = 0; !signal?.aborted; process++) {
+  for (let process = 0; standard === last && !signal?.aborted; process++) {
     const begun = now();
     if (process >= leastProcesses && begun + 2 * longest > started + seconds) break;
     const arrangement = arrangements[process % arrangements.length];
     await arrangement.sampler.runner.restart();
-    const { rounds, overheads } = await sampleRounds(
-      arrangement,
-      inputs,
-      Math.min(processSeconds, seconds / 20),
-      signal,
-    );
+    const length = processSeconds[arrangement.sampler.slowestSeconds > longCallSeconds ? 'longCall' : 'shortCall'];
+    const { rounds, overheads } = await sampleRounds(arrangement, inputs, Math.min(length, seconds / 20), signal);
     longest = Math.max(longest, now() - begun);
     const sitting = sittingOf(rounds, overheads, arrangement.sampler);
     if (!sitting || signal?.aborted) continue;
-    if (looks.includes(sittings.push(sitting)) && judge(sittings, standard).settled) break;
+    if (looks.includes(sittings.push(sitting)) && judge(sittings, early).settled) standard = early;
   }
   if (sittings.length < 2) return undefined;
 

@@ -34,6 +34,16 @@ test("the interval is Student's, over the logarithms of the processes", () => {
   );
 });
 
+test("a process that is far out moves nothing, and the interval is then Yuen's", () => {
+  const { ratio } = judge(
+    [0.08, 0.09, 0.1, 0.11, 6].map((log) => sitting([1000], [1000 * Math.exp(log)])),
+    standard,
+  );
+  // Clamped to 0.09, 0.09, 0.1, 0.11, 0.11, whose squared deviations sum to 4e-4; three values are kept.
+  expect(Math.log(ratio.estimate)).toBeCloseTo(0.1, 9);
+  expect(Math.log(ratio.high)).toBeCloseTo(0.1 + 4.302653 * Math.sqrt(4e-4 / 6), 6);
+});
+
 test('the overhead of a call does not dilute the change', () => {
   const judgement = judge(steady([170], [174], 70), standard);
   expect(judgement).toMatchObject({ verdict: 'regressed', old: 100, new: expect.closeTo(104, 9) });
