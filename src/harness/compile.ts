@@ -6,6 +6,7 @@ import type { Assembly } from './assembly.js';
 import { keptAsCalls } from './counting.js';
 import type { Architecture } from './dialects.js';
 import type { Instrumenter } from './module.js';
+import { decodeUnit } from './probes/decode.js';
 
 export interface Compiled<Data> {
   units: Assembly[];
@@ -68,8 +69,8 @@ export async function compileWith<Data>(
     await writeFile(input, text);
     const args = [...flagsOf(source), stage, '-x', language, input, '-o', output];
     await runTool(source.compiler, args, { cwd: source.cwd });
-    const compiled = await readFile(output, 'utf8');
-    return stage === '-S' ? compiled.replace(heptaneAnnotation, '') : compiled;
+    const compiled = await readFile(output);
+    return stage === '-S' ? compiled.toString().replace(heptaneAnnotation, '') : decodeUnit(compiled);
   };
   const toAssembly = (texts: string[], languageOf: (source: Source) => string): Promise<Assembly[]> =>
     Promise.all(

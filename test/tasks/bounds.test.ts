@@ -85,6 +85,12 @@ it("builds with the assembly that Heptane's annotation expands to", async () => 
   expect((await boundsOf(text, { fn: 'main' })).findings).toMatchObject([{ declared: 4, observed: 5 }]);
 });
 
+it('keeps the bytes of a literal that is not UTF-8', async () => {
+  const text =
+    'int f(void) { const char *volatile p = "\xb0C"; _Pragma("loopbound min 2 max 2") while (*p) p++; return 0; }';
+  expect((await boundsOf(Buffer.from(text, 'latin1'))).bounds).toMatchObject([{ status: 'tight' }]);
+});
+
 const walker = `volatile int sink;
 int f(unsigned char n) { volatile char frame[64]; frame[n % 64] = 1; return n ? f(n - 1) + frame[n % 64] + sink : 0; }`;
 
