@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { parse } from '../subject/syntax.js';
+import { falseCasts, parse } from '../subject/syntax.js';
 import { LongpoleError } from '../support/errors.js';
 
 const opening = 'void f() { if (';
@@ -52,6 +52,12 @@ export async function readCondition<T>(
     const whole = clause?.endIndex === opening.length + text.length + 2;
     if (root.hasError || !whole || !expression || extra || /declaration|statement/.test(expression.type)) {
       throw conditionError(text, syntaxProblem(text, root));
+    }
+    // No cast has two pairs of parentheses.
+    const [cast] = falseCasts(tree);
+    if (cast) {
+      const [start, end] = [cast.start - opening.length, cast.end - opening.length];
+      return await readCondition(`${text.slice(0, start)}(${text.slice(start, end)})${text.slice(end)}`, language, use);
     }
     const [change] = expression.descendantsOfType(['assignment_expression', 'update_expression']);
     if (change) {

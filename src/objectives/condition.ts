@@ -27,12 +27,15 @@ export async function meetsCondition(host: Host, record: Uint8Array): Promise<bo
 /** The distance of the subject's condition from the value wanted. */
 export function conditionScorer(host: Host, ledger: Ledger): Scorer {
   const { stride } = host.counted.options;
+  const { starts, values } = host.screen.slots;
   return async ({ records, count, costs }) => {
     let isMet = false;
     for (let i = 0; i < count; i++) {
       if (costs[i] !== 0) continue;
       ledger.note(i);
       costs[i] = distanceIn(host.counted, i);
+      // With no probes to go by, the input that is kept for each block is the one that comes nearest overall.
+      if (ledger.targets.length === 0) values.fill(1 / (2 + costs[i]), starts[i], starts[i + 1]);
       if (costs[i] > 0 || isMet) continue;
       isMet = await confirmed(host, records.subarray(i * stride, (i + 1) * stride));
       if (!isMet) costs[i] = 1;

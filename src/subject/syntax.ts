@@ -30,3 +30,11 @@ export async function parse(text: string, language: Language): Promise<Tree> {
   if (!tree) throw new Error(`the ${language} parser has no grammar`);
   return tree;
 }
+
+/** The grammar can read `x == (y) && z` as a cast of `& &z`. These are the parentheses that it took for casts so. */
+export function falseCasts({ rootNode }: Tree): { start: number; end: number }[] {
+  return rootNode.descendantsOfType('cast_expression').flatMap((cast) => {
+    const end = cast.children.find(({ type }) => type === ')')?.endIndex;
+    return end && cast.childForFieldName('value')?.text.startsWith('&&') ? { start: cast.startIndex, end } : [];
+  });
+}

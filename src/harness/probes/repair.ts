@@ -1,5 +1,5 @@
 import type { Node, Tree } from 'web-tree-sitter';
-import { parse } from '../../subject/syntax.js';
+import { falseCasts, parse } from '../../subject/syntax.js';
 import type { Span } from './lines.js';
 import { groupEnd, overwrite } from './mask.js';
 
@@ -40,9 +40,10 @@ export async function parseMending(
     const tree = await parse(code, language);
     const faults = pass < maxPasses && tree.rootNode.hasError ? faultsIn(tree.rootNode) : [];
     const spans = faults.flatMap((fault) => expendable(code, fault) ?? []).filter(({ start, end }) => end > start);
-    if (spans.length === 0) return { tree, code, hidden };
+    const names = pass < maxPasses ? falseCasts(tree).map((span) => ({ ...span, filler: '_'.repeat(span.end - span.start) })) : [];
+    if (spans.length + names.length === 0) return { tree, code, hidden };
     tree.delete();
     hidden.push(...spans);
-    code = overwrite(code, spans);
+    code = overwrite(code, [...spans, ...names]);
   }
 }

@@ -9,6 +9,8 @@ import type { Workbench } from '../workbench.js';
 
 /** Evaluations for each target in the first round. Every round doubles them. */
 const firstSlice = 64;
+/** With no targets, each round is a fresh start, which is the way out of a local minimum. */
+const firstLoneSlice = 512;
 /** The search for the overall cost gets as many as all the targets together, and at least this many slices. */
 const leastBroadSlices = 4;
 
@@ -60,9 +62,10 @@ export class Campaign implements Moment {
     const { ledger, guidance } = this;
     const hasTargets = ledger.targets.some((target) => target?.isPursued);
     let starts = guidance.starts ?? [];
-    for (let slice = hasTargets ? firstSlice : Infinity; ; slice *= 2) {
+    for (let slice = hasTargets ? firstSlice : firstLoneSlice; ; slice *= 2) {
       const share = starts.length + slice * Math.max(leastBroadSlices, ledger.frontier().length);
       if (await this.search(share, starts)) return;
+      if (!hasTargets) continue;
       // A set is walked in order of insertion, so targets that this round brings within reach are part of it.
       const frontier = new Set(ledger.frontier());
       for (const target of frontier) {

@@ -35,7 +35,9 @@ export async function withCondition<Value>(
   const { source, inputs, assumed } = await constraintOf(condition, given);
   const write = (folder: string): Promise<void> => writeFile(join(folder, 'condition.c'), source);
   const { folder } = await cached(context.cacheRoot, `condition-${fingerprint(source)}`, write);
-  const description = { ...routine.description, sources: [join(folder, 'condition.c')], fn: solveFunction, inputs };
+  // Unoptimised, each term is a branch and a comparison of its own, which the search can see.
+  const cflags = ['-O0', ...routine.description.cflags];
+  const description = { ...routine.description, sources: [join(folder, 'condition.c')], fn: solveFunction, inputs, cflags };
   const plain = await readSubject(description, context.cacheRoot);
   const subject = await withConstraint(plain, condition);
   const notes = assumed.length > 0 ? [`Taken to be any int, for want of an --input: ${assumed.join(', ')}.`] : [];
