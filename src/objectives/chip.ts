@@ -4,7 +4,7 @@ import type { Simulator } from '../target/avr/simulator.js';
 import { type Goal, signOf } from '../timing/goal.js';
 
 /** A simulated cycle takes about as long as this many steps on the host. */
-const stepsPerCycle = 10;
+const stepsPerCycle = 5;
 
 /** Feedback that grows as a batch needs. */
 class Pairs {
@@ -37,7 +37,7 @@ class Pairs {
  */
 export function chipObjective(simulator: Simulator, metric: 'time' | 'stack', goal: Goal, probed?: Machine): Objective {
   const { machine } = simulator;
-  const { edgeCounts, reached } = machine;
+  const { counts, reached } = machine.taken;
   const { edgeCount } = machine.program;
   const probeCount = probed?.image.probeCount ?? 0;
   const sign = signOf(goal);
@@ -62,7 +62,7 @@ export function chipObjective(simulator: Simulator, metric: 'time' | 'stack', go
         distances[completed] = outcome === 'rejected' ? machine.distance : 0;
         if (outcome === 'finished') {
           costs[completed] = sign * (metric === 'stack' ? machine.stackBytes : machine.cycles);
-          for (let i = 0; i < machine.reachedCount; i++) feedback.add(reached[i], edgeCounts[reached[i]]);
+          for (let i = 0; i < machine.taken.length; i++) feedback.add(reached[i], counts[reached[i]]);
           for (let i = 0; probed && i < probeCount; i++)
             if (probed.probe(i)) feedback.add(edgeCount + i, probed.probe(i));
         }

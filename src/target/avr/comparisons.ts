@@ -3,7 +3,8 @@ import { immediateOperands, registerOperands } from './errata.js';
 import type { Machine } from './machine.js';
 import { Step } from './program.js';
 
-const mostComparisons = 20_000;
+/** A loop repeats itself, and each comparison that is kept costs as much as a hundred cycles. */
+const most = { comparisons: 5000, atOneSite: 256 };
 const mostBytes = 32;
 const libraryComparers = ['memcmp', 'strcmp', 'strncmp'] as const;
 
@@ -16,6 +17,7 @@ export class ComparisonTracer {
   private values: number[] = [];
   private others: number[] = [];
   private constant = false;
+  private readonly timesAt = new Map<number, number>();
   private readonly floatComparer: number;
   private readonly comparers: number[];
 
@@ -24,9 +26,13 @@ export class ComparisonTracer {
     this.comparers = libraryComparers.map((name) => machine.program.at(name));
   }
 
+  get isFull(): boolean {
+    return this.comparisons.length >= most.comparisons;
+  }
+
   readonly watch = (pc: number): void => {
     const { core, program, isInCall } = this.machine;
-    if (!isInCall || this.comparisons.length >= mostComparisons) return;
+    if (!isInCall || this.isFull) return;
     if (pc === this.floatComparer) this.addCall('float', core.data.slice(18, 22), core.data.slice(22, 26));
     else if (this.comparers.includes(pc)) this.addBytes(libraryComparers[this.comparers.indexOf(pc)]);
 
@@ -59,9 +65,11 @@ export class ComparisonTracer {
   private end(site: number): void {
     const { values, others, constant } = this;
     this.values = [];
-    if (values.length === 0 || values.length > 8) return;
+    if (values.length === 0 || values.length > 8 || !this.admits(site)) return;
     const size = 2 ** Math.ceil(Math.log2(values.length));
-    const [left, right] = [others, values].map((bytes) => Uint8Array.from({ length: size }, (_, i) => bytes[i] ?? 0));
+    const [left, right] = [new Uint8Array(size), new Uint8Array(size)];
+    left.set(others);
+    right.set(values);
     this.comparisons.push({ site, kind: 'int', constant, left, right });
   }
 
@@ -78,6 +86,13 @@ export class ComparisonTracer {
   /** A library function's comparison belongs to the place that called it. */
   private addCall(kind: Comparison['kind'], left: Uint8Array, right: Uint8Array): void {
     const { core } = this.machine;
-    this.comparisons.push({ site: 0x10000 + core.word(core.SP + 1), kind, constant: false, left, right });
+    const site = 0x10000 + core.word(core.SP + 1);
+    if (this.admits(site)) this.comparisons.push({ site, kind, constant: false, left, right });
+  }
+
+  private admits(site: number): boolean {
+    const times = this.timesAt.get(site) ?? 0;
+    this.timesAt.set(site, times + 1);
+    return times < most.atOneSite;
   }
 }

@@ -2,6 +2,7 @@ import { CPU } from 'avr8js';
 import { type Image, tooBig } from '../../harness/avr/build.js';
 import { addresses } from '../../harness/avr/chips.js';
 import { LongpoleError } from '../../support/errors.js';
+import { constantsAt, dataBytes } from './decode.js';
 
 /** Thrown through avr8js. It is no Error, because capturing a stack costs more than most evaluations. */
 export class BadAccess {
@@ -18,7 +19,10 @@ export class Core extends CPU {
   readonly buffers: { start: number; size: number }[] = [];
   /** The I/O registers that were ever read. No peripheral is behind them. */
   readonly registersRead = new Set<number>();
-  private readonly open = new Uint8Array(addresses.end);
+  /** The first address past the stack. */
+  readonly ramEnd: number;
+  /** 1 at the addresses that may always be touched. */
+  readonly open = new Uint8Array(addresses.end);
   /** Where malloc keeps the end of the heap, or 0 without malloc. */
   private readonly heapEndAt: number;
   private nextBuffer = addresses.buffers;
@@ -30,7 +34,9 @@ export class Core extends CPU {
     words: Uint16Array,
     private readonly image: Image,
   ) {
-    super(words, addresses.end - addresses.ram);
+    super(words, dataBytes - addresses.ram);
+    for (let value = 0; value < 256; value++) this.data[constantsAt + value] = value;
+    this.ramEnd = image.ramEnd;
     this.heapEndAt = image.symbols.get('__brkval')?.address ?? 0;
     this.open.fill(1, addresses.ram, this.heapEndAt ? image.ramEnd : image.staticEnd);
     this.open.fill(1, image.recordAt, addresses.undefined);
@@ -49,7 +55,7 @@ export class Core extends CPU {
 
   /** For an address outside the variables and buffers: throws unless it is on the stack or an I/O register. */
   private isRegister(address: number): boolean {
-    if (address > this.SP && address < this.image.ramEnd) return false;
+    if (address > this.SP && address < this.ramEnd) return false;
     if (address >= registerCount && address < addresses.ram) return true;
     throw new BadAccess(address);
   }

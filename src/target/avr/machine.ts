@@ -2,14 +2,15 @@ import { avrInstruction } from 'avr8js';
 import type { Image } from '../../harness/avr/build.js';
 import { LongpoleError } from '../../support/errors.js';
 import { BadAccess, Core } from './core.js';
+import { decode, decodedLength, Op } from './decode.js';
 import { borrow, cbi, fmulsu, neg } from './errata.js';
 import { describeFault, type Fault, faultAt } from './fault.js';
-import { flashWords, Program, Step } from './program.js';
+import { Program, Step } from './program.js';
+import { EdgeCounts, sprint } from './sprint.js';
 
 /** `paused` means that the cycles it was given are spent. */
 export type Stop = 'finished' | 'rejected' | 'paused' | Fault;
 
-const everyStepWatched = new Uint8Array(flashWords).fill(Step.Watched);
 const mostBootCycles = 100_000_000;
 const doubleBytes = 4;
 
@@ -26,13 +27,11 @@ export class Machine {
   /** How far a rejected input is from meeting the precondition. */
   distance = 0;
   isInCall = false;
-  /** The most times that one call took each edge. The first `reachedCount` of `reached` are the edges above zero. */
-  readonly edgeCounts: Uint32Array;
-  readonly reached: Uint32Array;
-  reachedCount = 0;
-  private readonly callCounts: Uint32Array;
-  private readonly callReached: Uint32Array;
-  private callReachedCount = 0;
+  /** The most times that one call took each edge. */
+  readonly taken: EdgeCounts;
+  private readonly takenInCall: EdgeCounts;
+  private readonly decoded: Int32Array;
+  private sprints = false;
   private calls = 0;
   /** The cycle at which the present call began, or the glue's work between calls. */
   private since = 0;
@@ -47,10 +46,9 @@ export class Machine {
     const program = new Program(image);
     this.program = program;
     this.core = new Core(program.words, image);
-    this.edgeCounts = new Uint32Array(program.edgeCount);
-    this.reached = new Uint32Array(program.edgeCount);
-    this.callCounts = new Uint32Array(program.edgeCount);
-    this.callReached = new Uint32Array(program.edgeCount);
+    this.taken = new EdgeCounts(program.edgeCount);
+    this.takenInCall = new EdgeCounts(program.edgeCount);
+    this.decoded = decode(program);
 
     // The start-up code runs once. From then on, reaching the reset vector or `main` is a fault.
     const main = program.at('__wrap_main');
@@ -71,14 +69,15 @@ export class Machine {
     return this.core.cycles - this.since;
   }
 
-  /** Returns the chip to its state at the start of `main`, with this input to run. */
-  load(record: Uint8Array): void {
-    const { core, edgeCounts, reached } = this;
+  /** Returns the chip to its state at the start of `main`, with this input to run, by sprint.ts or by avr8js alone. */
+  load(record: Uint8Array, sprints: boolean): void {
+    const { core } = this;
+    this.sprints = sprints;
     core.restore(this.snapshot);
     core.data.set(record, this.image.recordAt);
     core.pc = this.entry;
-    for (let i = 0; i < this.reachedCount; i++) edgeCounts[reached[i]] = 0;
-    this.reachedCount = this.cycles = this.stackBytes = this.calls = this.since = 0;
+    this.taken.clear();
+    this.cycles = this.stackBytes = this.calls = this.since = 0;
     this.isInCall = false;
   }
 
@@ -106,24 +105,21 @@ export class Machine {
 
   /** Every loop has a branch, a jump or a call in it, so only those look at the time. */
   private loop(until: number, watch?: (pc: number) => void): Stop {
-    const { core, callCounts, callReached } = this;
+    const { core, decoded, takenInCall } = this;
     const { steps, edges } = this.program;
-    const table = watch ? everyStepWatched : steps;
+    const sprints = this.sprints && !watch;
     for (;;) {
+      if (sprints && decoded[core.pc * decodedLength] > Op.None) sprint(core, decoded, edges, takenInCall, until);
       const { pc } = core;
-      let step = table[pc];
+      const step = steps[pc];
+      watch?.(pc);
       if (step === Step.Plain) {
         avrInstruction(core);
         continue;
       }
-      if (step === Step.Watched) {
-        watch?.(pc);
-        step = steps[pc];
-      }
       if (step === Step.Branch) {
         avrInstruction(core);
-        const edge = edges[pc] + (core.pc === pc + 1 ? 0 : 1);
-        if (callCounts[edge]++ === 0) callReached[this.callReachedCount++] = edge;
+        takenInCall.add(edges[pc] + (core.pc === pc + 1 ? 0 : 1));
       } else if (step === Step.Borrow) {
         borrow(core);
         continue;
@@ -149,8 +145,6 @@ export class Machine {
     const { core } = this;
     // Arguments lie in pairs of registers, from r24 downwards.
     switch (step) {
-      case Step.Plain:
-        return void avrInstruction(core);
       case Step.Cbi:
         return void cbi(core);
       case Step.Neg:
@@ -187,10 +181,10 @@ export class Machine {
   }
 
   private enter(): void {
-    const { core, callCounts, callReached, image } = this;
+    const { core, image } = this;
     if (this.calls === 0 && image.probeCount > 0)
       core.data.fill(0, this.probesAt, this.probesAt + image.probeCount * doubleBytes);
-    while (this.callReachedCount > 0) callCounts[callReached[--this.callReachedCount]] = 0;
+    this.takenInCall.clear();
     this.stackAtCall = core.SP;
     avrInstruction(core);
     this.lowestStack = core.SP;
@@ -199,7 +193,7 @@ export class Machine {
   }
 
   private leave(): void {
-    const { core, callCounts, callReached, edgeCounts, elapsed } = this;
+    const { core, elapsed } = this;
     if (elapsed > this.cycles) {
       this.cycles = elapsed;
       this.dearestCall = this.calls;
@@ -208,11 +202,7 @@ export class Machine {
       this.stackBytes = this.stackAtCall - this.lowestStack;
       this.deepestCall = this.calls;
     }
-    for (let i = 0; i < this.callReachedCount; i++) {
-      const edge = callReached[i];
-      if (edgeCounts[edge] === 0) this.reached[this.reachedCount++] = edge;
-      edgeCounts[edge] = Math.max(edgeCounts[edge], callCounts[edge]);
-    }
+    this.taken.raiseTo(this.takenInCall);
     this.calls++;
     this.since = core.cycles;
     this.isInCall = false;

@@ -19,15 +19,14 @@ export const Step = {
   Buffer: 10,
   Reject: 11,
   Done: 12,
-  Watched: 13,
   // Each of the rest is a fault.
-  Wild: 14,
-  Unsupported: 15,
-  Sleep: 16,
-  Exit: 17,
-  Abort: 18,
-  BadIndex: 19,
-  Undefined: 20,
+  Wild: 13,
+  Unsupported: 14,
+  Sleep: 15,
+  Exit: 16,
+  Abort: 17,
+  BadIndex: 18,
+  Undefined: 19,
 } as const;
 export type Step = (typeof Step)[keyof typeof Step];
 

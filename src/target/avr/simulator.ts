@@ -8,6 +8,7 @@ import { LongpoleError } from '../../support/errors.js';
 import { ComparisonTracer } from './comparisons.js';
 import type { Fault } from './fault.js';
 import { Machine, type Stop } from './machine.js';
+import { EdgeCounts } from './sprint.js';
 
 export interface LoggedFault {
   fault: Fault;
@@ -22,6 +23,7 @@ export type Outcome = 'finished' | 'rejected' | 'faulted' | 'paused';
 
 /** Between turns of the event loop: some 50 ms. */
 const sliceCycles = 4_000_000;
+const tracedCycles = 500_000;
 /** How long a loop is watched to find its head. */
 const loopCycles = 10_000;
 /** In a loop that is known to hang, a call is given up at this many times the dearest so far, or at the least. */
@@ -47,7 +49,7 @@ export class Simulator {
   simulatedCycles = 0;
   private checkedCycles = 0;
   private readonly hangingLoops = new Set<number>();
-  private readonly highestCounts: Uint32Array;
+  private readonly highest: EdgeCounts;
   private readonly extremes = { most: 0, fewest: Infinity, deepest: 0, shallowest: Infinity };
 
   private constructor(
@@ -58,7 +60,7 @@ export class Simulator {
     readonly hertz: number,
     private readonly timeoutCycles: number,
   ) {
-    this.highestCounts = new Uint32Array(machine.program.edgeCount);
+    this.highest = new EdgeCounts(machine.program.edgeCount);
   }
 
   /** `callTimeout` is in the chip's own seconds. */
@@ -81,7 +83,7 @@ export class Simulator {
   run(record: Uint8Array, expired: () => boolean): Outcome | Promise<Outcome> {
     const { machine } = this;
     const limit = this.hangingLoops.size > 0 ? this.suspicion : this.timeoutCycles;
-    machine.load(record);
+    machine.load(record, true);
     const stop = machine.resume(Math.min(limit, sliceCycles));
     if (stop === 'rejected' || (stop === 'finished' && !this.deservesCheck())) {
       this.simulatedCycles += machine.core.cycles;
@@ -90,22 +92,23 @@ export class Simulator {
     return this.complete(record, stop, limit, expired).then((end) => this.log(record, end));
   }
 
-  /** Runs an input with every check and the whole timeout, and logs its fault. */
+  /** Runs an input on avr8js alone, with every check and the whole timeout, and logs its fault. */
   async examine(record: Uint8Array, expired: () => boolean): Promise<Outcome> {
-    return this.log(record, await this.attempt(record, expired));
+    return this.log(record, await this.attempt(record, expired, false));
   }
 
-  /** The same, and logs nothing. */
-  attempt(record: Uint8Array, expired: () => boolean): Promise<Stop> {
-    this.machine.load(record);
+  /** Runs an input with every check and the whole timeout, and logs nothing. */
+  attempt(record: Uint8Array, expired: () => boolean, sprints = true): Promise<Stop> {
+    this.machine.load(record, sprints);
     return this.complete(record, 'paused', this.timeoutCycles, expired);
   }
 
   comparisons(record: Uint8Array): Comparison[] {
     const { machine } = this;
     const tracer = new ComparisonTracer(machine);
-    machine.load(record);
-    machine.resume(Math.min(this.timeoutCycles, sliceCycles / 8), tracer.watch);
+    machine.load(record, false);
+    const limit = Math.min(this.timeoutCycles, tracedCycles);
+    while (!tracer.isFull && machine.core.cycles < limit && machine.resume(loopCycles, tracer.watch) === 'paused');
     this.simulatedCycles += machine.core.cycles;
     return tracer.comparisons;
   }
@@ -119,7 +122,7 @@ export class Simulator {
   }
 
   private async shadow(other: Machine, record: Uint8Array, factor: number, expired: () => boolean): Promise<Stop> {
-    other.load(record);
+    other.load(record, true);
     const stop = await proceed(other, factor * (this.machine.core.cycles + loopCycles), expired);
     this.simulatedCycles += other.core.cycles;
     return stop;
@@ -167,23 +170,23 @@ export class Simulator {
 
   /** An input that could be reported, or that did something new, is always checked. */
   private deservesCheck(): boolean {
-    const { cycles, stackBytes, edgeCounts, reached, reachedCount } = this.machine;
+    const { cycles, stackBytes, taken } = this.machine;
     const { most, fewest, deepest, shallowest } = this.extremes;
     if (cycles > most || cycles < fewest || stackBytes > deepest || stackBytes < shallowest) return true;
     if (!this.checker) return false;
-    for (let i = 0; i < reachedCount; i++) if (edgeCounts[reached[i]] > this.highestCounts[reached[i]]) return true;
+    const { counts, reached, length } = taken;
+    for (let i = 0; i < length; i++) if (counts[reached[i]] > this.highest.counts[reached[i]]) return true;
     return this.checkedCycles < checking.atFirst + checking.share * this.simulatedCycles;
   }
 
   private noteExtremes(): void {
-    const { extremes, highestCounts } = this;
-    const { cycles, stackBytes, edgeCounts, reached, reachedCount } = this.machine;
+    const { extremes, highest } = this;
+    const { cycles, stackBytes, taken } = this.machine;
     extremes.most = Math.max(extremes.most, cycles);
     extremes.fewest = Math.min(extremes.fewest, cycles);
     extremes.deepest = Math.max(extremes.deepest, stackBytes);
     extremes.shallowest = Math.min(extremes.shallowest, stackBytes);
-    for (let i = 0; i < reachedCount; i++)
-      highestCounts[reached[i]] = Math.max(highestCounts[reached[i]], edgeCounts[reached[i]]);
+    highest.raiseTo(taken);
   }
 
   private log(record: Uint8Array, stop: Stop): Outcome {

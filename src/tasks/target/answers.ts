@@ -49,7 +49,8 @@ export async function searchOn(bench: TargetBench, guidance: Guidance): Promise<
   // A search that was cut short still has an input to show, though no cost for it.
   if (!best && candidates.length > 0 && (context.signal.aborted || bench.remarks().error))
     best = { input: toJson(space.shape, candidates[0].record), foundAfter: candidates[0].foundAfter };
-  const notes = routine['white-box'] ? ['--white-box guides searches on the host only, and was not used.'] : [];
+  const unused = [...(routine['white-box'] ? ['--white-box'] : []), ...(routine.jobs > 1 ? ['--jobs'] : [])];
+  const notes = unused.map((option) => `${option} applies to the host only, and was not used.`);
   return {
     ...identityOf(bench),
     ...{ goal: routine.goal, metric: routine.metric, strategy: routine.strategy.name, evaluations, seconds },

@@ -29,15 +29,19 @@ async function open(request) {
   return { subject, space: new Space(subject.shape), simulator: await Simulator.open(subject, target.chip, folder, 1) };
 }
 
-/** Expects both simulators to agree on each record that does not fault, and returns what they said. */
+/** Expects simavr, avr8js and the search's quicker table to agree on each record that does not fault, and returns what they said. */
 async function compared({ subject, space, simulator }, records) {
   const { machine } = simulator;
-  const [clean, ours] = [[], []];
+  const [clean, ours, sprinted] = [[], [], []];
+  const told = (stop) => (stop === 'finished' ? `${machine.cycles} ${machine.stackBytes}` : stop);
   for (const record of records) {
-    const stop = await simulator.attempt(record, () => false);
+    const stop = await simulator.attempt(record, () => false, false);
     if (typeof stop === 'object') continue;
     clean.push(record);
-    ours.push(stop === 'rejected' ? stop : `${machine.cycles} ${machine.stackBytes}`);
+    ours.push(told(stop));
+    const counts = machine.taken.counts.join();
+    sprinted.push(told(await simulator.attempt(record, () => false, true)));
+    expect(machine.taken.counts.join()).toBe(counts);
   }
   const { chip, path, recordAt, symbols } = machine.image;
   const call = symbols.get('longpole_call');
@@ -47,6 +51,7 @@ async function compared({ subject, space, simulator }, records) {
   writeFileSync(join(folder, 'records'), Buffer.concat(clean));
   const output = execFileSync(simavr, [chip, `${path}.bin`, join(folder, 'records'), ...numbers.map(String)]);
   expect(ours).toEqual(output.toString().trim().split('\n'));
+  expect(sprinted).toEqual(ours);
   return ours;
 }
 
@@ -85,7 +90,10 @@ test('each instruction gives the result, the flags and the cycles that simavr gi
     ...pairs.map((name) => `${name} r16, r17`),
     ...'com neg inc dec lsr ror asr swap'.split(' ').map((name) => `${name} r16`),
     ...'subi sbci cpi andi ori'.split(' ').flatMap((name) => [`${name} r16, 255`, `${name} r16, 128`]),
-    ...['adiw', 'sbiw'].map((name) => `movw r30, r16; ${name} r30, 1; movw r16, r30`),
+    ...['adiw r30, 1', 'adiw r30, 63', 'sbiw r30, 1', 'sbiw r30, 0'].map(
+      (word) => `movw r30, r16; ${word}; movw r16, r30`,
+    ),
+    'ldi r30, lo8(out); ldi r31, hi8(out); st Z+, r16; std Z+1, r17; ld r17, -Z; ldd r16, Z+2',
     ...['cpse r16, r17', 'sbrc r16, 7', 'sbrs r16, 0'].flatMap((skip) => [
       `${skip}; inc r16`,
       `${skip}; lds r16, 0x5d`,
