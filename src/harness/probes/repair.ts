@@ -40,7 +40,8 @@ export async function parseMending(
     const tree = await parse(code, language);
     const faults = pass < maxPasses && tree.rootNode.hasError ? faultsIn(tree.rootNode) : [];
     const spans = faults.flatMap((fault) => expendable(code, fault) ?? []).filter(({ start, end }) => end > start);
-    const names = pass < maxPasses ? falseCasts(tree).map((span) => ({ ...span, filler: '_'.repeat(span.end - span.start) })) : [];
+    const names =
+      pass < maxPasses ? falseCasts(tree).map((span) => ({ ...span, filler: '_'.repeat(span.end - span.start) })) : [];
     if (spans.length + names.length === 0) return { tree, code, hidden };
     tree.delete();
     hidden.push(...spans);

@@ -37,7 +37,13 @@ export async function withCondition<Value>(
   const { folder } = await cached(context.cacheRoot, `condition-${fingerprint(source)}`, write);
   // Unoptimised, each term is a branch and a comparison of its own, which the search can see.
   const cflags = ['-O0', ...routine.description.cflags];
-  const description = { ...routine.description, sources: [join(folder, 'condition.c')], fn: solveFunction, inputs, cflags };
+  const description = {
+    ...routine.description,
+    sources: [join(folder, 'condition.c')],
+    fn: solveFunction,
+    inputs,
+    cflags,
+  };
   const plain = await readSubject(description, context.cacheRoot);
   const subject = await withConstraint(plain, condition);
   const notes = assumed.length > 0 ? [`Taken to be any int, for want of an --input: ${assumed.join(', ')}.`] : [];

@@ -15,7 +15,9 @@ async function gcovOf({ files }, compiler = 'gcc') {
   const cwd = dirname(path);
   await runTool(compiler, ['--coverage', '-w', path, '-o', 'tests'], { cwd });
   const printed = await runTool(join(cwd, 'tests'), [], { cwd });
-  const report = JSON.parse(await runTool('gcov', ['-b', '--json-format', '--stdout', '-o', '.', `tests-${path.split('/').at(-1)}`], { cwd }));
+  const report = JSON.parse(
+    await runTool('gcov', ['-b', '--json-format', '--stdout', '-o', '.', `tests-${path.split('/').at(-1)}`], { cwd }),
+  );
   const lines = report.files.filter(({ file }) => resolve(cwd, file) !== path).flatMap((file) => file.lines);
   return { printed, lines };
 }
@@ -70,9 +72,14 @@ describe('branches', () => {
   ])('agree with gcov on the exported tests: %s', async (_, covering) => {
     const result = await covering();
     const { printed, lines } = await gcovOf(result);
-    const branches = lines.flatMap(({ line_number, branches }) => branches.map(({ count }) => [line_number, count > 0]));
+    const branches = lines.flatMap(({ line_number, branches }) =>
+      branches.map(({ count }) => [line_number, count > 0]),
+    );
     const info = readFileSync(result.files.lcov, 'utf8');
-    const ours = Array.from(info.matchAll(/^BRDA:(\d+),\d+,\d+,(.*)/gm), ([, line, taken]) => [line, Number(taken) > 0]);
+    const ours = Array.from(info.matchAll(/^BRDA:(\d+),\d+,\d+,(.*)/gm), ([, line, taken]) => [
+      line,
+      Number(taken) > 0,
+    ]);
     expect(tally(ours)).toEqual(tally(branches));
     expect([result.covered, result.total]).toEqual([branches.filter(([, isTaken]) => isTaken).length, branches.length]);
     for (const [, line, count] of info.matchAll(/^DA:(\d+),(\d+)/gm)) {
@@ -91,10 +98,14 @@ describe('branches', () => {
     expect((await runExample(cover, 'isbn_check', { evals: 200_000 })).uncovered).toEqual([]);
   });
 
-  test.each(['avm', 'annealing', 'genetic'])('approach level and distance lead %s through nested tests', async (strategy) => {
-    const source = 'int f(short a, short b, short c) { if (a == 1234) if (b - a == 77) if (c + b == 9) return 1; return 0; }';
-    expect((await run(cover, source, { strategy, evals: 400_000 })).uncovered).toEqual([]);
-  });
+  test.each(['avm', 'annealing', 'genetic'])(
+    'approach level and distance lead %s through nested tests',
+    async (strategy) => {
+      const source =
+        'int f(short a, short b, short c) { if (a == 1234) if (b - a == 77) if (c + b == 9) return 1; return 0; }';
+      expect((await run(cover, source, { strategy, evals: 400_000 })).uncovered).toEqual([]);
+    },
+  );
 
   test('C++ objects, references and null pointers keep their meaning', async () => {
     const source = `#include <memory>
@@ -115,10 +126,17 @@ describe('branches', () => {
 
   test('the exported tests carry several sources, defines, stubs, sequences and awkward text', async () => {
     const files = {
-      'my dir/f.c': 'int g(int); int hal(void); void unused(void); void h(void) { unused(); }\nint f(const char *s) { if (s[0] == \'*\' && s[1] == \'/\') return g(hal()); return 0; }',
+      'my dir/f.c':
+        "int g(int); int hal(void); void unused(void); void h(void) { unused(); }\nint f(const char *s) { if (s[0] == '*' && s[1] == '/') return g(hal()); return 0; }",
       'g.c': 'static int seen; int g(int x) { if (seen++ && x == KEY) return 1; return 0; }',
     };
-    const result = await run(cover, files, { cflags: '-DKEY=42', inputs: ['hal()=any'], calls: 3, export: 'out dir', evals: 100_000 });
+    const result = await run(cover, files, {
+      cflags: '-DKEY=42',
+      inputs: ['hal()=any'],
+      calls: 3,
+      export: 'out dir',
+      evals: 100_000,
+    });
     const counts = (await gcovOf(result)).lines.flatMap(({ branches }) => branches.map(({ count }) => count));
     expect([result.covered, counts.filter((count) => count > 0).length]).toEqual([8, 8]);
   });
@@ -141,7 +159,8 @@ describe('paths', () => {
   });
 
   test('the limit holds for each entry of a loop, and a longer run is on no path', async () => {
-    const source = 'int f(unsigned char n, unsigned char m) { int s = 0;\nfor (int i = 0; i < n; i++)\nswitch (m) { case 1: s++; } return s; }';
+    const source =
+      'int f(unsigned char n, unsigned char m) { int s = 0;\nfor (int i = 0; i < n; i++)\nswitch (m) { case 1: s++; } return s; }';
     const result = await run(cover, source, { criterion: 'path', evals: 3000 });
     expect([result.covered, result.total]).toEqual([5, 7]);
     expect(result.cases.every(({ input }) => input.n <= 2)).toBe(true);
@@ -154,7 +173,12 @@ describe('paths', () => {
   });
 
   test('strategies are compared by the paths that they cover', async () => {
-    const { comparison } = await runExample(compare, 'triangle', { criterion: 'path', strategies: 'auto,random', runs: 5, evals: 3000 });
+    const { comparison } = await runExample(compare, 'triangle', {
+      criterion: 'path',
+      strategies: 'auto,random',
+      runs: 5,
+      evals: 3000,
+    });
     expect([comparison.target, comparison.strategies.map(({ indicators }) => indicators.success)]).toEqual([5, [1, 0]]);
   });
 });

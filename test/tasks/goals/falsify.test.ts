@@ -9,7 +9,12 @@ const kinds = ({ findings }) => findings.map(({ kind, location }) => `${kind} ${
 
 describe.each(['middle', 'bubble_sort'])('%s', (name) => {
   test('has a counterexample within 200 evaluations on every seed', async () => {
-    const { comparison } = await runExample(compare, name, { task: 'falsify', strategies: 'auto,random', runs: 50, evals: 200 });
+    const { comparison } = await runExample(compare, name, {
+      task: 'falsify',
+      strategies: 'auto,random',
+      runs: 50,
+      evals: 200,
+    });
     expect(comparison.strategies[0].indicators.success).toBe(1);
   });
 
@@ -19,7 +24,10 @@ describe.each(['middle', 'bubble_sort'])('%s', (name) => {
 });
 
 test('a counterexample meets the precondition and is shrunk', async () => {
-  const found = await run(falsify, 'int f(int x, int y) { return x > 1000 ? 0 : 1; }', { require: 'y > 5', ensure: 'result == 1' });
+  const found = await run(falsify, 'int f(int x, int y) { return x > 1000 ? 0 : 1; }', {
+    require: 'y > 5',
+    ensure: 'result == 1',
+  });
   expect(found.findings).toMatchObject([{ kind: 'counterexample', input: { x: 1001, y: 6 } }]);
   expect(statusOf(found.result)).toBe(1);
 });
@@ -36,7 +44,11 @@ test('--satisfy gives a solution, which is no finding', async () => {
 });
 
 test('a precondition that nothing meets leaves it undecided', async () => {
-  const { result } = await run(falsify, 'int f(int x) { return x; }', { require: 'x != x', ensure: 'result', evals: 500 });
+  const { result } = await run(falsify, 'int f(int x) { return x; }', {
+    require: 'x != x',
+    ensure: 'result',
+    evals: 500,
+  });
   expect(statusOf(result)).toBe(3);
 });
 
@@ -79,7 +91,11 @@ test('the postcondition is checked after each of several calls', async () => {
 });
 
 test.each([
-  ['/* Requires the lock.\r\n * @require n > 0\r\n * @ensure a &&\r\n *   b\r\n * Ensures nothing else.\r\n */', 'n > 0', 'a &&   b'],
+  [
+    '/* Requires the lock.\r\n * @require n > 0\r\n * @ensure a &&\r\n *   b\r\n * Ensures nothing else.\r\n */',
+    'n > 0',
+    'a &&   b',
+  ],
   ['// require: n > 0\n// ensure: f(a,\n//   b)\n// ensure: c', 'n > 0', '(f(a, b)) && (c)'],
   ['/*@ requires n > 0; ensures a\n  @   || b;\n  @*/', 'n > 0', 'a || b'],
   ['/* @ensure other */\nint g(void);\n/* requires care */', undefined, undefined],
@@ -104,12 +120,17 @@ describe('run-time errors', () => {
   });
 
   test('an exception that nothing catches is one', async () => {
-    const source = '#include <stdexcept>\nint f(short x) { if (x * 3 == 3333) throw std::range_error("no"); return 0; }';
+    const source =
+      '#include <stdexcept>\nint f(short x) { if (x * 3 == 3333) throw std::range_error("no"); return 0; }';
     expect((await run(falsify, { 'f.cpp': source })).findings).toMatchObject([{ kind: 'crash', input: { x: 1111 } }]);
   });
 
   test('overflow is no error under -fwrapv, nor in the precondition', async () => {
-    expect((await run(falsify, 'int f(int x) { return x + 9; }', { cflags: '-fwrapv', evals: 2000 })).findings).toEqual([]);
-    expect((await run(falsify, 'int f(int x) { return x / 2; }', { require: 'x * x != 5', evals: 2000 })).findings).toEqual([]);
+    expect((await run(falsify, 'int f(int x) { return x + 9; }', { cflags: '-fwrapv', evals: 2000 })).findings).toEqual(
+      [],
+    );
+    expect(
+      (await run(falsify, 'int f(int x) { return x / 2; }', { require: 'x * x != 5', evals: 2000 })).findings,
+    ).toEqual([]);
   });
 });

@@ -9,7 +9,13 @@ async function solved(condition, inputs = [], evals = 50_000) {
 }
 
 test('the command solves dependent variables, and takes those without an input to be ints', async () => {
-  const { json, status } = await longpoleJson(workspace(), 'solve', 'x > 7 && y == 2 * x && z == x * y', '--evals', '50000');
+  const { json, status } = await longpoleJson(
+    workspace(),
+    'solve',
+    'x > 7 && y == 2 * x && z == x * y',
+    '--evals',
+    '50000',
+  );
   const [{ solution, notes }] = json.routines;
   expect(status).toBe(0);
   expect(solution.x).toBeGreaterThan(7);
