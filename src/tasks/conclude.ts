@@ -14,6 +14,13 @@ type Conclusion = Pick<RoutineResult, 'best' | 'typical' | 'findings' | 'notes' 
 };
 type Candidate = Exploration['candidates'][number];
 
+interface Extras {
+  /** Simplify the winner and explain it. Only for a search on the routine's metric, which is all that stays the same. */
+  explained?: boolean;
+  /** Cases to time beside the winner. */
+  others?: Case[];
+}
+
 const seconds = { ranking: 0.6, timeMetric: 0.8, otherMetric: 0.2, interrupted: 0.15 };
 /** After Ctrl-C, the winner is timed only if that can be done in this long. */
 const lastWordMilliseconds = 1500;
@@ -33,7 +40,7 @@ export async function finalistsOf(bench: Workbench, candidates: Candidate[]): Pr
 async function measureWinner(
   bench: Workbench,
   { candidates, evaluations, seconds: elapsed }: Exploration,
-  others: Case[],
+  { explained, others = [] }: Extras,
   signal: AbortSignal,
   hurried: boolean,
 ): Promise<Omit<Conclusion, 'findings'>> {
@@ -62,13 +69,14 @@ async function measureWinner(
     hurried ? seconds.interrupted : seconds.ranking,
     signal,
   );
-  const { winner, simplification } = hurried ? { winner: picked } : await simplify(bench, picked);
+  const { winner, simplification } = explained && !hurried ? await simplify(bench, picked) : { winner: picked };
   const drawn = draws.typical && (await examine(bench, draws.typical));
   const usual = typeof drawn === 'object' ? drawn : undefined;
   const duration = hurried ? seconds.interrupted : routine.metric === 'time' ? seconds.timeMetric : seconds.otherMetric;
   const timed = await timeCases(bench, [winner, ...others, ...(usual ? [usual] : [])], { seconds: duration, signal });
   const [best, ...rest] = timed.map(({ rank: _, ...measured }) => measured);
-  const { explanation, unreached } = hurried ? {} : await explain(bench, winner, usual, best.states?.warm);
+  const { explanation, unreached } =
+    explained && !hurried ? await explain(bench, winner, usual, best.states?.warm) : {};
   return {
     best: { ...best, foundAfter: finalists[cases.indexOf(picked)].foundAfter },
     typical: rest[others.length],
@@ -78,17 +86,17 @@ async function measureWinner(
   };
 }
 
-/** Turns what a search found into what is reported: the winner, measured afresh and explained, and the faults. */
-export async function conclude(bench: Workbench, exploration: Exploration, others: Case[] = []): Promise<Conclusion> {
+/** Turns what a search found into what is reported: the winner, measured afresh, and the faults. */
+export async function conclude(bench: Workbench, exploration: Exploration, extras: Extras = {}): Promise<Conclusion> {
   const { host, context, space } = bench;
   context.onProgress({ kind: 'measuring' });
   let conclusion = context.signal.aborted
     ? undefined
-    : await measureWinner(bench, exploration, others, context.signal, false);
+    : await measureWinner(bench, exploration, extras, context.signal, false);
   if (context.signal.aborted && !conclusion?.best?.cycles) {
     const signal = AbortSignal.timeout(lastWordMilliseconds);
     host.screen.interruptOn(signal);
-    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, exploration, others, signal, true);
+    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, exploration, extras, signal, true);
     const [first] = exploration.candidates;
     if (!conclusion.best && first && signal.aborted)
       conclusion.best = { input: toJson(space.shape, first.record), foundAfter: first.foundAfter };

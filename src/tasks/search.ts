@@ -46,7 +46,7 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
     const exploration = await (headStart ? exploreAfter(bench, guidance, headStart) : explore(bench, guidance));
     const { evaluations, seconds, history, exact } = exploration;
     const { conclude } = await import('./conclude.js');
-    const conclusion = await conclude(bench, exploration);
+    const conclusion = await conclude(bench, exploration, { explained: true });
     return {
       ...question,
       evaluations,

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { expect, test } from 'vitest';
 import { measure, search } from '../../src/index.js';
 import { routineText } from '../../src/report/routine-text.js';
@@ -121,6 +122,18 @@ test.each(builds)('unreached code is what the routine could run and no input did
 
 test('nothing is unreached once every branch has run', async () => {
   expect((await run(branches, { inputs: ['n=0..200', 'mode=0|1'] })).unreached).toEqual([]);
+});
+
+test.runIf(availableParallelism() > 1)('code that only another job reached is reached', async () => {
+  const cases = Array.from({ length: 600 }, (_, n) => `case ${n}: seen[${n}] += ${n + 2}; break;`);
+  const code = `volatile int seen[600];\nvoid f(int n) {\nswitch (n) {\n${cases.join('\n')}\n}\n}`;
+  const options = { inputs: ['n=0..599'], strategy: 'random', cflags: '-O0' };
+  const missed = async (more) =>
+    (await run(code, { ...options, ...more })).unreached.reduce(
+      (sum, { line, lastLine }) => sum + lastLine - line + 1,
+      0,
+    );
+  expect(await missed({ jobs: 2, evals: 400 })).toBeLessThan((await missed({ evals: 200 })) - 30);
 });
 
 test('a segment is given only where it stands clear of its timestamps, and the shares add up', () => {

@@ -96,7 +96,10 @@ export async function sweep(
 
   const { bench, exploration } = stages.at(-1) ?? (last as NonNullable<typeof last>);
   const smaller = stages.slice(0, -1).map(({ winner }) => winner);
-  const { alongside = [], ...conclusion } = await conclude({ ...bench, routine, context }, exploration, smaller);
+  const { alongside = [], ...conclusion } = await conclude({ ...bench, routine, context }, exploration, {
+    explained: true,
+    others: smaller,
+  });
   const largest = conclusion.best ? [conclusion.best].map(({ foundAfter: _, ...measured }) => measured) : [];
   const points = stages.flatMap(({ size }, index) => {
     const measured = index < smaller.length ? alongside.at(index) : largest.at(0);
