@@ -73,7 +73,7 @@ export class Gateway implements SearchContext {
   private readonly distances: Float64Array;
   private readonly scores: Float64Array;
   private readonly allowance: Allowance = { executions: 0, expired: () => this.outOfTime() };
-  private effortPerCandidate = BATCH_EFFORT / 8;
+  private effortPerCandidate = BATCH_EFFORT / 64;
   private startedAt: number | undefined;
 
   constructor(private readonly options: GatewayOptions) {
@@ -99,9 +99,9 @@ export class Gateway implements SearchContext {
     return this.startedAt === undefined ? 0 : (performance.now() - this.startedAt) / 1000;
   }
 
-  /** How many candidates the next batch may have. */
+  /** How many candidates the next batch may have. Early batches are shorter, since early findings change the most. */
   get limit(): number {
-    const affordable = Math.ceil(BATCH_EFFORT / this.effortPerCandidate);
+    const affordable = Math.ceil(Math.min(BATCH_EFFORT, (BATCH_EFFORT + this.effort) / 8) / this.effortPerCandidate);
     return Math.min(this.scores.length, affordable, this.evaluationLimit - this.evaluations);
   }
 

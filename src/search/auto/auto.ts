@@ -70,8 +70,8 @@ class Auto implements Strategy {
         prober.note(record, made);
         return made;
       };
-      schedule.add(new Solver(workshop, traceAndNote, locator, repairer), 2, 0.3);
-      schedule.add(repairer, 2, 0.1);
+      schedule.add(new Solver(workshop, traceAndNote, locator, repairer), 4, 0.3);
+      schedule.add(repairer, 5, 0.1);
       schedule.add(prober, 1.5, 0.3);
       schedule.add(new Adversary(workshop, comparisons), 3);
     }

@@ -6,14 +6,13 @@ const EVEN_SHARE = 0.25;
 /** Counts are halved after this many gains, so that recent ones matter most. */
 const MEMORY = 96;
 const PRIOR = 0.3;
-/** An arm that pays twice as often is drawn this power of two times as often. */
-const GREED = 1.5;
 
 /** Chooses among moves by how often each has lately paid. A draw costs one random number. */
 export class Bandit {
   private readonly tickets = new Uint8Array(TICKETS);
   private readonly tries: Float64Array;
   private readonly gains: Float64Array;
+  private readonly weights: Float64Array;
   private totalTries = 0;
   private totalGains = 0;
   private nextDeal = 0;
@@ -24,6 +23,7 @@ export class Bandit {
   ) {
     this.tries = new Float64Array(arms);
     this.gains = new Float64Array(arms);
+    this.weights = new Float64Array(arms);
     this.deal();
   }
 
@@ -37,7 +37,8 @@ export class Bandit {
     if (!gained) return;
     this.gains[arm]++;
     this.totalGains++;
-    this.nextDeal = 0;
+    // The fewer gains there have been, the more one says, and the sooner it should tell.
+    this.nextDeal -= this.totalTries / (4 + 4 * this.totalGains ** 0.5);
   }
 
   /** Brings the chances up to date with what has been recorded, when enough has changed. */
@@ -55,15 +56,20 @@ export class Bandit {
   }
 
   private deal(): void {
-    const { arms, tries, gains } = this;
+    const { arms, tries, gains, weights } = this;
     // Each arm starts with a fraction of a gain at the average rate, so that a few tries prove little.
     const priorTries = (PRIOR * (this.totalTries + arms)) / (this.totalGains + 1);
-    const rate = (arm: number) => ((gains[arm] + PRIOR) / (tries[arm] + priorTries)) ** GREED;
     let total = 0;
-    for (let arm = 0; arm < arms; arm++) total += rate(arm);
-    for (let arm = 0, share = 0, dealt = 0; arm < arms; arm++) {
-      share += EVEN_SHARE / arms + ((1 - EVEN_SHARE) * rate(arm)) / total;
-      for (const upTo = Math.round(share * TICKETS); dealt < upTo; dealt++) this.tickets[dealt] = arm;
+    for (let arm = 0; arm < arms; arm++) {
+      const rate = (gains[arm] + PRIOR) / (tries[arm] + priorTries);
+      // Somewhat greedier than in proportion: an arm that pays four times as often is drawn eight times as often.
+      weights[arm] = rate * Math.sqrt(rate);
+      total += weights[arm];
+    }
+    for (let arm = 0, share = 0; arm < arms; arm++) {
+      const first = Math.round(share * TICKETS);
+      share += EVEN_SHARE / arms + ((1 - EVEN_SHARE) * weights[arm]) / total;
+      this.tickets.fill(arm, first, Math.round(share * TICKETS));
     }
     this.nextDeal = this.totalTries * 1.1 + arms;
   }

@@ -8,6 +8,7 @@ import type { Locator, Patch } from './operands.js';
 export type Passed = Map<number, number[]>;
 
 const MOST_GUESSES = 3;
+const MOST_PLACES = 32;
 const MOST_ROUNDS = 4;
 const BALANCING_TRIES = 8;
 /** Values that must move a gap alike for it to count as a sum, and not as a magic word read byte by byte. */
@@ -39,7 +40,7 @@ export class Checks {
     for (const [site, made] of sites) {
       if (made.some((comparison) => gapOf(comparison) !== 0)) continue;
       const { constant, left, kind } = made[0];
-      const places = constant ? [] : this.locator.patches(left, left, kind, 8).map(({ at }) => at);
+      const places = constant ? [] : this.locator.patches(left, left, kind, MOST_PLACES).map(({ at }) => at);
       const summed =
         kind === 'int' &&
         made.length === 1 &&
@@ -66,9 +67,11 @@ export class Checks {
    */
   *mend(child: Uint8Array, parent: Uint8Array, passed: Passed): Experiment<(Patch | undefined)[] | undefined> {
     const { locator, random } = this;
-    const final = [...passed.keys()].at(-1);
+    // Where the mutation changed the very value that is compared, mending would only undo it.
+    const sites = [...passed].flatMap(([site, places]) => (places.some((at) => child[at] !== parent[at]) ? [] : site));
+    const final = sites.at(-1);
     for (let round = 1; ; round++) {
-      const checked = (yield child).filter((made) => passed.has(made.site));
+      const checked = (yield child).filter((made) => sites.includes(made.site));
       // A check that fails ends the run. An earlier site that has turned, with the final check still passed, was no check.
       const broken = checked.findLast((made) => gapOf(made) !== 0);
       const through = broken?.site !== final && checked.some((made) => made.site === final);

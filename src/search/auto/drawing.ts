@@ -20,7 +20,7 @@ const OPENING: ((edit: Edit) => void)[] = [
   (edit) => spread(edit, edit.scalar.low, edit.scalar.high),
   (edit) => level(edit, Infinity),
   (edit) => level(edit, -Infinity),
-  (edit) => edit.scalar.set(edit.records, edit.at(edit.count - 1), Infinity),
+  (edit) => edit.scalar.uniform(edit.records, edit.at(edit.count - 1), edit.random),
 ];
 
 /** Inputs that owe nothing to earlier ones: the simplest, the opening, then random and patterned draws. */

@@ -16,6 +16,7 @@ interface Account<T> {
 const MOST_BOOST = 6;
 /** Rewards fade over this share of all that has been spent. */
 const MEMORY = 0.15;
+const FIRST_TURN = 0.05;
 
 /** Shares a budget among members: by fixed shares while none is paying off, and otherwise by reward for cost. */
 export class Schedule<T> {
@@ -27,7 +28,9 @@ export class Schedule<T> {
 
   add(member: T, share: number, idleShare = share): void {
     const { patience } = this;
-    this.accounts.push({ member, share, idleShare, idleCost: 0, patience, turn: 0, recentCost: 0, recentReward: 0 });
+    // A minor member waits for its first turn: the others may settle an easy search before it is needed.
+    const turn = share < 1 ? (FIRST_TURN * patience) / share : 0;
+    this.accounts.push({ member, share, idleShare, idleCost: 0, patience, turn, recentCost: 0, recentReward: 0 });
   }
 
   /** The ready member whose turn it is. At least one must be ready. */
@@ -48,9 +51,13 @@ export class Schedule<T> {
     }
   }
 
-  /** Gives every member its full share again, because there is new ground for all of them. */
+  /** There is new ground: every member has its full share again, and all but the minor ones get a turn at once. */
   refresh(): void {
-    for (const account of this.accounts) account.idleCost = 0;
+    const now = Math.min(...this.accounts.map(({ turn }) => turn));
+    for (const account of this.accounts) {
+      account.idleCost = 0;
+      if (account.share >= 1) account.turn = now;
+    }
   }
 
   charge(member: T, cost: number, reward: number): void {
