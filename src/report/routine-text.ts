@@ -83,7 +83,11 @@ function remarkLines(routine: RoutineResult, style: TextStyle): string[] {
       ...indented(guesses.map(printable)),
     );
   }
-  if (error) lines.push(red('Could not run:'), ...indented(printableLines(error.message)));
+  if (error)
+    lines.push(
+      red(routine.evaluations > 0 ? 'Could not finish:' : 'Could not run:'),
+      ...indented(printableLines(error.message)),
+    );
   if (routine.interrupted) {
     lines.push(
       yellow(routine.evaluations > 0 ? 'Interrupted: this is what was found so far.' : 'Interrupted before it ran.'),

@@ -26,8 +26,6 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
   // A mistake in the strategy should not cost a build.
   prepareStrategy(routine.strategy);
   checkSweep(routine);
-  const headStart =
-    routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
   if (routine.target) {
     const [{ withTarget }, { searchOn }] = await Promise.all([
       import('./target/open.js'),
@@ -35,6 +33,8 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
     ]);
     return withTarget(routine, context, async (bench) => searchOn(bench, await readGuidance(bench)));
   }
+  const headStart =
+    routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
   return withWorkbench(routine, context, async (bench) => {
     const guidance = await readGuidance(bench);
     const { goal, metric, strategy } = routine;

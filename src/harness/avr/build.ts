@@ -17,7 +17,7 @@ export interface Image<Data = unknown> extends Support {
   chip: ChipName;
   flash: Uint8Array;
   /** Addresses in bytes, of flash or of data. */
-  symbols: Map<string, { address: number; size: number }>;
+  symbols: Map<string, { address: number; size: number; isInRam: boolean }>;
   /** The first address past the variables, and the first past the stack. */
   staticEnd: number;
   ramEnd: number;
@@ -83,7 +83,8 @@ async function readProgram(subject: Subject, path: string): Promise<Pick<Image, 
   const symbols: Image['symbols'] = new Map();
   for (const [, address, size = '0', name] of table.matchAll(/^(\w{8}) (?:(\w{8}) )?\w (.+)$/gm)) {
     // Data addresses carry an offset that tells them from flash.
-    symbols.set(name, { address: Number.parseInt(address, 16) % 0x800000, size: Number.parseInt(size, 16) });
+    const [place, bytes] = [address, size].map((digits) => Number.parseInt(digits, 16));
+    symbols.set(name, { address: place % 0x800000, size: bytes, isInRam: place >> 16 === 0x80 });
   }
   return { flash: new Uint8Array(await readFile(`${path}.bin`)), symbols };
 }
@@ -95,6 +96,18 @@ export function tooBig(chip: ChipName, what: string, needed: number, memory: 'fl
     'limit',
     `${what} ${grouped(needed)} bytes of ${memory === 'ram' ? 'RAM' : memory}, and the ${title} has ${grouped(size)}. ${remedy}${larger}.`,
   );
+}
+
+/** The glue writes inputs with ordinary stores, which would land in RAM at the same address. */
+function refuseInputsOutsideRam({ variables }: Subject, symbols: Image['symbols']): void {
+  for (const variable of variables) {
+    if (variable.role !== 'global') continue;
+    const name = /\w+/.exec(variable.expression)?.[0] ?? '';
+    // C++ mangles the name of a static variable.
+    const symbol = symbols.get(name) ?? symbols.get(`_ZL${name.length}${name}`);
+    if (symbol && symbol.size > 0 && !symbol.isInRam)
+      throw new LongpoleError('input', `${name} is not in RAM, so it cannot be an input. Leave it out of --input.`);
+  }
 }
 
 /** Builds the routine for the chip, or finds that build in the cache. */
@@ -126,6 +139,7 @@ export async function buildImage<Data = undefined>(
     return { ...support, undefinedSymbols, ...(await readProgram(subject, path)), hasChecks, data: data as Data };
   });
 
+  refuseInputsOutsideRam(subject, value.symbols);
   const staticEnd = value.symbols.get('_end')?.address ?? addresses.ram;
   const built = `${subject.name}${instrument ? ' with its probes' : ''}`;
   if (value.flash.length > chips[isRoomy ? 'atmega128' : chip].flash)

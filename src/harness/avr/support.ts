@@ -31,7 +31,8 @@ ${label('__wrap_main')}
   ldi r22, lo8(.Lhost)
   ldi r23, hi8(.Lhost)
   call longpole_run
-${label('longpole_done')} ret
+; With -mrelax, a return here would turn the call into a jump.
+${label('longpole_done')} nop
 ${label('longpole_buffer')} ret
 ${label('longpole_reject')} ret
 ${label('__ubsan_handle_out_of_bounds_abort')} ret

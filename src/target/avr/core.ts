@@ -60,6 +60,11 @@ export class Core extends CPU {
     throw new BadAccess(address);
   }
 
+  /** Whether an address is in an argument's buffer, and not in the program as well. */
+  isBufferOnly(address: number): boolean {
+    return address >= Math.max(addresses.buffers, this.image.flash.length) && this.open[address] === 1;
+  }
+
   /** The 16 bits at an address, or in a pair of registers. */
   word(address: number): number {
     return this.dataView.getUint16(address, true);

@@ -10,7 +10,7 @@ import type { Core } from './core.js';
 import type { Program } from './program.js';
 
 export interface Fault {
-  cause: 'access' | 'jump' | 'stack' | 'instruction' | 'sleep' | 'exit' | 'abort' | 'index' | 'hang';
+  cause: 'access' | 'flash' | 'jump' | 'stack' | 'instruction' | 'sleep' | 'exit' | 'abort' | 'index' | 'hang';
   pc: number;
   /** The address, the opcode, the exit status, the index or the cycles, as the cause has it. */
   value: number;
@@ -104,6 +104,11 @@ export function describeFault(fault: Fault, image: Image): Described {
       );
     case 'instruction':
       return crash(`${who} reached the instruction ${hex(value)}, which the simulator cannot run faithfully.`);
+    case 'flash':
+      return crash(
+        `${who} read an argument as program memory, and inputs lie in RAM. ` +
+          'Describe that pointer as setup, and point it at PROGMEM data in --setup.',
+      );
     case 'abort':
       return crash(`${who} called abort, as a failed assert does.`);
     case 'exit':

@@ -151,6 +151,8 @@ export class Machine {
         return void neg(core);
       case Step.Fmulsu:
         return void fmulsu(core);
+      case Step.ReadFlash:
+        return core.isBufferOnly(core.word(30)) ? this.fault('flash', pc) : void avrInstruction(core);
       case Step.Enter:
         return void this.enter();
       case Step.Leave:

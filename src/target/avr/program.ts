@@ -13,20 +13,21 @@ export const Step = {
   Neg: 5,
   Fmulsu: 6,
   Borrow: 7,
+  ReadFlash: 8,
   /** The glue's call of the routine, and the instruction after it. */
-  Enter: 8,
-  Leave: 9,
-  Buffer: 10,
-  Reject: 11,
-  Done: 12,
+  Enter: 9,
+  Leave: 10,
+  Buffer: 11,
+  Reject: 12,
+  Done: 13,
   // Each of the rest is a fault.
-  Wild: 13,
-  Unsupported: 14,
-  Sleep: 15,
-  Exit: 16,
-  Abort: 17,
-  BadIndex: 18,
-  Undefined: 19,
+  Wild: 14,
+  Unsupported: 15,
+  Sleep: 16,
+  Exit: 17,
+  Abort: 18,
+  BadIndex: 19,
+  Undefined: 20,
 } as const;
 export type Step = (typeof Step)[keyof typeof Step];
 
@@ -56,6 +57,8 @@ const patterns: [Step, ...Pattern[]][] = [
   [Step.Fmulsu, [0xff88, 0x0388]],
   // CPC; SBC; SBCI.
   [Step.Borrow, [0xfc00, 0x0400], [0xfc00, 0x0800], [0xf000, 0x4000]],
+  // LPM, in both forms.
+  [Step.ReadFlash, [0xffff, 0x95c8], [0xfe0e, 0x9004]],
   [Step.Sleep, [0xffff, 0x9588]],
 ];
 

@@ -39,7 +39,6 @@ class BoardBench implements TargetBench {
   /** What the rig has said of each input, so that the search asks only once. */
   private readonly known = new Map<string, Reading[] | 'faulted' | 'unmeasured'>();
   private readonly faults = new Map<string, Finding & { occurrences: number }>();
-  private answers = 0;
   private skipped = 0;
 
   constructor(
@@ -59,7 +58,6 @@ class BoardBench implements TargetBench {
       const input = toJson(space.shape, record);
       const answer = await rig.run(input);
       if (!answer) break;
-      this.answers++;
       if (answer.kind === 'reading') {
         if (routine.metric !== 'stack' || answer.stack !== undefined) known = [...known, answer];
         else rig.fail('gave no stack=BYTES in its answer, which --metric stack and --max-stack need');
@@ -82,7 +80,7 @@ class BoardBench implements TargetBench {
     const screened = screenedObjective(bench.host.screen, async ({ records, count, costs }, { expired }) => {
       for (let i = 0; i < count; i++) {
         if (costs[i] !== 0) continue;
-        const isLate = this.answers > 0 && expired();
+        const isLate = this.known.size > 0 && expired();
         const readings = await this.read(records.subarray(i * space.stride, (i + 1) * space.stride), isLate ? 0 : 1);
         const cost =
           typeof readings === 'object' && (routine.metric === 'stack' ? readings[0].stack : readings[0].cycles);
@@ -162,10 +160,10 @@ class BoardBench implements TargetBench {
   }
 
   remarks(): ReturnType<TargetBench['remarks']> {
-    const { rig, context, answers, skipped, known } = this;
+    const { rig, context, skipped, known } = this;
     const count = (amount: number): string => amount.toLocaleString('en');
-    const skips = skipped > 0 ? `, and skipped ${count(skipped)} of them` : '';
-    const notes = [`Inputs that the rig ran: ${count(known.size)}, in ${count(answers)} answers${skips}.`];
+    const skips = skipped > 0 ? `, of which it skipped ${count(skipped)}` : '';
+    const notes = [`Inputs that the rig answered: ${count(known.size)}${skips}.`];
     // Ctrl-C reaches the rig too, and its death is then no fault of its own.
     const error = rig.failure && !context.signal.aborted && { error: describeError(rig.failure) };
     return { notes: [...notes, ...faultNotes(this.bench.host)], ...error };
@@ -185,7 +183,7 @@ export function withBoard<Value>(
     if (routine['max-time'] !== undefined && rig.hertz === undefined) {
       throw new LongpoleError('target', '--max-time needs the rig to give its clock rate, as in "ready hz=16000000".');
     }
-    const name = `the rig ${command.program}`;
+    const name = `the rig "${[command.program, ...command.args].join(' ')}"`;
     context.recordEnvironment({
       clock: { name, unit: 'target-cycles', ticksPerSecond: rig.hertz, step: 1, overhead: 0 },
     });

@@ -35,6 +35,16 @@ describe('costs', () => {
     expect(cases.map(({ rank }) => rank)).toEqual([4, 2, 1, 2]);
   });
 
+  test("a firmware's usual flags work, and the linker's shorter calls are counted", async () => {
+    const source =
+      'volatile char sink; __attribute__((noinline)) void g(void) { sink = 0; } void f(void) { g(); sink = 0; }';
+    const cflags = '-Os -mcall-prologues -fpack-struct -fshort-enums -funsigned-char -flto -std=c99 -mmcu=atmega328p';
+    const cyclesWith = async (more) =>
+      (await run(search, source, { cflags: `${cflags} ${more}` })).best.cycles.estimate;
+    // Two STS, two RET, and a CALL or an RCALL.
+    expect([await cyclesWith(''), await cyclesWith('-mrelax')]).toEqual([16, 15]);
+  });
+
   test('time follows F_CPU', async () => {
     const { best } = await run(search, '#define F_CPU (2 * 4000000UL)\nvoid f(void) {}');
     expect(best.cycles.nanoseconds.estimate).toBe(500);
@@ -124,6 +134,12 @@ describe('describing a routine', () => {
     ['arguments', 'char f(char *a) { return *a; }', { inputs: ['a[2500]=out'] }, /arguments and variables take 2,5/],
     ['code', 'void f(void) { __asm__(".fill 17000, 2, 0"); }', {}, /bytes of flash, and the ATmega328P has 32,768/],
     ['inputs', 'char f(char *a) { return *a; }', { inputs: ['a[20]=any'], calls: 2000 }, /limit is 32,768/],
+    [
+      'an input in EEPROM',
+      '#include <avr/eeprom.h>\nuint8_t t[4] EEMEM; char f(void) { return eeprom_read_byte(t); }',
+      { inputs: ['t=any'] },
+      /t is not in RAM/,
+    ],
     ['another chip', 'void f(void) {}', { cflags: '-mmcu=attiny85' }, /Remove -mmcu=attiny85/],
     ['a metric of the host', 'void f(void) {}', { metric: 'heap' }, /host only/],
     ['an unknown target', 'void f(void) {}', { target: 'atmega8' }, /expected host, atmega328p/],
@@ -148,6 +164,7 @@ describe('faults', () => {
     ['if (n > 7) ((void (*)(void))0x3000)();', 'crash', /wild jump to 0x6000/],
     ['if (n > 7) f(a, n); sink = 0;', 'crash', /stack ran into/],
     ['if (n > 7) *(volatile char *)__builtin_alloca(n * 1000) = 0;', 'crash', /stack ran into/],
+    ['if (n > 7) sink = *(const __flash char *)(int)a;', 'crash', /as program memory/],
     ['if (n > 7) abort();', 'crash', /abort/],
     ['if (n > 7) exit(3);', 'exit', /exit\(3\)/],
     ['if (n > 7) hal();', 'undefined-symbol', /used hal,/],
