@@ -53,13 +53,17 @@ int f(int8_t a, int8_t b, const char *s, struct bits *bits) {
     if (i == 2) goto done;
   }
   LIMIT(a);
+  n += (a < b ? a : b) + (b < 0 ? -b : b) + (b == 7 ? 1 : 0);
+  if (b > 1) { ; }
+  if (__builtin_expect(a > 9 && b > 9, 0))
+    n++;
   if (WITHIN(n, a, b))
     n++;
   if (bits->low - 5 < 0)
     n += a ? twice(b) : b + 4;
   if (s == 0)
     n = 0;
-  assert(n < 1000);
+  assert(n < 1000 && "in range");
 done:
   return table[flag](n);
 }

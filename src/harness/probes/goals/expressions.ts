@@ -2,8 +2,8 @@ import type { Node } from 'web-tree-sitter';
 import { operatorOf } from '../../../condition/hazards.js';
 import { partsOf } from '../../../condition/read.js';
 import type { Span } from '../lines.js';
-import { field } from '../statements.js';
-import type { Unit } from '../unit.js';
+import { field, nameIn } from '../statements.js';
+import type { SourceFunction, Unit } from '../unit.js';
 
 const spelt: Record<string, string> = { and: '&&', or: '||', not: '!', not_eq: '!=' };
 
@@ -18,6 +18,8 @@ export function signOf(node: Node): string {
 export const isJunction = (node: Node): boolean => ['&&', '||'].includes(signOf(node));
 
 export const operandsOf = (node: Node): [Node, Node] => [field(node, 'left'), field(node, 'right')];
+
+export const calleeOf = (node: Node): string => (node.type === 'call_expression' ? field(node, 'function').text : '');
 
 export function unwrapped(node: Node): Node {
   const [inner] = node.type === 'parenthesized_expression' ? partsOf(node) : [];
@@ -55,6 +57,32 @@ export function isConstant(unit: Unit, node: Node): boolean {
   if (/^(number_literal|char_literal|true|false|sizeof_expression|type_descriptor)$/.test(node.type)) return true;
   const combines = /^(binary|unary|parenthesized|cast|conditional)_expression$/.test(node.type);
   return combines && partsOf(node).every((part) => isConstant(unit, part));
+}
+
+function bareText(given: Node): string {
+  const node = unwrapped(given);
+  return node.type === 'cast_expression'
+    ? bareText(field(node, 'value'))
+    : node.text.replace(/[\s()]|(?<=\b\d+)[uUlL]+/g, '');
+}
+
+/** A `?:` that gives a truth value, or the least, greatest or absolute value of integers. gcc gives it no branch. */
+export function isArithmeticChoice(fn: SourceFunction, node: Node): boolean {
+  const consequence = node.childForFieldName('consequence');
+  if (!consequence) return false;
+  const arms = [consequence, field(node, 'alternative')].map(bareText);
+  const armsAre = (a: string, b: string): boolean => a !== b && arms.includes(a) && arms.includes(b);
+  if (armsAre('0', '1')) return true;
+  const test = unwrapped(field(node, 'condition'));
+  if (!/^[<>]=?$/.test(signOf(test))) return false;
+  const [left, right] = operandsOf(test).map(bareText);
+  const floats = fn.node
+    .descendantsOfType(['declaration', 'parameter_declaration'])
+    .filter((each) => /float|double/.test(field(each, 'type').text));
+  const names = floats.flatMap((each) => each.childrenForFieldName('declarator').map(nameIn));
+  if (/\d\.|\.\d/.test(test.text) || test.descendantsOfType('identifier').some(({ text }) => names.includes(text)))
+    return false;
+  return armsAre(left, right) || (right === '0' && (armsAre(left, `-${left}`) || armsAre(left, `0-${left}`)));
 }
 
 /** Every name that might be a type's, and some more. */

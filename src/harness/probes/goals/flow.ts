@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import { partsOf } from '../../../condition/read.js';
 import { field, statementsIn } from '../statements.js';
 import type { SourceFunction } from '../unit.js';
-import { isConstant, isJunction, operandsOf, signOf, unwrapped } from './expressions.js';
+import { calleeOf, isArithmeticChoice, isConstant, isJunction, operandsOf, signOf, unwrapped } from './expressions.js';
 
 /** A test leads to its false and its true side. A switch leads to each arm, and then past itself if it has no default. */
 export type Decision = { kind: 'test'; node: Node } | { kind: 'switch'; node: Node; value: Node; arms: Node[][] };
@@ -163,6 +163,8 @@ class FlowBuilder {
   }
 
   private condition(node: Node, yes: Point, no: Point, jumps: Jumps): Point {
+    // With nothing on either side, as around a logging macro that is switched off, there is no branch.
+    if (yes === no && !isJunction(node)) return this.value(node, yes, jumps);
     if (!this.wholeConditions || isConstant(this.fn.unit, node)) return this.test(node, yes, no, jumps);
     return this.value(node, { next: [no, yes], decision: { kind: 'test', node } }, jumps);
   }
@@ -178,7 +180,8 @@ class FlowBuilder {
       return this.evaluating(node, start);
     }
     if (/^(0[uUlL]*|false)$/.test(node.text)) return no;
-    if (/^([1-9]\d*[uUlL]*|true)$/.test(node.text)) return yes;
+    if (/^([1-9]\d*[uUlL]*|true)$/.test(node.text) || /string/.test(node.type)) return yes;
+    if (calleeOf(node) === '__builtin_expect') return this.test(partsOf(field(node, 'arguments'))[0], yes, no, jumps);
     const isSeen = !this.wholeConditions && !isConstant(this.fn.unit, node);
     const point: Point = { next: [no, yes], decision: isSeen ? { kind: 'test', node } : undefined };
     return this.value(node, isSeen || yes !== no ? point : yes, jumps);
@@ -199,10 +202,11 @@ class FlowBuilder {
     if (node.type === 'conditional_expression') {
       const [condition, consequence] = [field(node, 'condition'), node.childForFieldName('consequence')];
       const no = this.value(field(node, 'alternative'), next, jumps);
+      if (isArithmeticChoice(this.fn, node)) return this.value(condition, next, jumps);
       if (!consequence) return this.value(condition, { next: [no, next] }, jumps);
-      return this.condition(unwrapped(condition), this.value(consequence, next, jumps), no, jumps);
+      return this.condition(unwrapped(condition), { next: [this.value(consequence, next, jumps)] }, no, jumps);
     }
-    const callee = node.type === 'call_expression' ? field(node, 'function').text : '';
+    const callee = calleeOf(node);
     if (constantBuiltin.test(callee)) return next;
     const after = neverReturns.test(callee) ? this.failure : next;
     return this.values(partsOf(node), operations.test(node.type) ? this.evaluating(node, after) : after, jumps);

@@ -15,7 +15,7 @@ export function handedNames({ setup = '', variables }: Subject): string[] {
   const fixed = variables
     .flatMap(({ part }) => partsOf(part))
     .flatMap((part) => (part.kind === 'fixed' ? part.expression : []));
-  return [setup, ...fixed].join(';').match(/\b\w+\b(?!\s*\()/g) ?? [];
+  return [setup, ...fixed, ''].join(';').match(/\b\w+(?=\s*[;,)}])/g) ?? [];
 }
 
 /** The routine, and the functions that it can lead to: by name, or through a table that holds their addresses. */
