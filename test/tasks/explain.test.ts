@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { expect, test } from 'vitest';
 import { measure, search } from '../../src/index.js';
 import { routineText } from '../../src/report/routine-text.js';
+import { functionsByLine } from '../../src/tasks/explain/function-names.js';
 import { trustedSegments } from '../../src/tasks/explain/segment-times.js';
 import { isInstalled } from '../support/tools.js';
 import { workspace } from '../support/workspace.js';
@@ -85,6 +86,33 @@ test('a long input whose values do not matter is explained in a moment', async (
     inputs: ['n=65536', 's[n]=text'],
   });
   expect(best.input.s).toHaveLength(65536);
+});
+
+test('each line is given to the function that it is written in', () => {
+  const lines = [
+    ['#define OPEN(x) { \\\r', undefined],
+    ['  x(', undefined],
+    ['struct __attribute__((packed)) s { int (*call)(void); };', undefined],
+    ['int table[] = { SIZE(1), 2 }; /* not(this) {', undefined],
+    ['*/ API(int) plain(int a,', 'plain'],
+    ['  int b) { if (a) { puts("}"); } // }', 'plain'],
+    ["  return '{'; }", 'plain'],
+    ['namespace n { class Box : public Base { public:', undefined],
+    ['  Box(int a = f(1)) noexcept(true) : size(a) {}', 'Box'],
+    ['  bool operator==(Box) const { return true; }', 'operator=='],
+    ['}; }', undefined],
+    ['void Box::uneven(void) {', 'uneven'],
+    ['#if A', 'uneven'],
+    ['  if (a) {', 'uneven'],
+    ['#else', 'uneven'],
+    ['  if (b) {', 'uneven'],
+    ['#endif', 'uneven'],
+    ['  }', 'uneven'],
+    ['}', 'uneven'],
+    ['int größe(void) { return 1; }', 'größe'],
+  ];
+  const names = functionsByLine(lines.map(([text]) => text).join('\n'));
+  expect(lines.map((_, index) => names[index + 1])).toEqual(lines.map(([, name]) => name));
 });
 
 const branches = `volatile int seen[8];

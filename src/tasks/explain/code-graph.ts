@@ -31,6 +31,7 @@ interface Names {
 }
 
 const marker = /^@(block|site) (\d+)/;
+const bookkeeping = /^(?:\s*\.(?:cfi_|p2align)|\.L(?:VL|B[BEI]|tmp)\d+:)/;
 const label = /^([^\s:#"]+):/;
 const jumpLabel = /\.L(?:\d+|BB\d+_\d+|longpole\d+)\b/;
 const neverFallsThrough = /^\s*(?:notrack\s+|rep\s+)?(?:jmpq?|retq?|b|br|ud2)(?:\s|$)/;
@@ -60,6 +61,7 @@ class Reader {
     let unplaced: number | undefined;
 
     for (const { text, isEntry, inGlue, location } of readAssembly(unit)) {
+      if (bookkeeping.test(text)) continue;
       const name = label.exec(text)?.[1];
       if (name && (isEntry || !inFunction)) {
         [symbol, inFunction] = [mentions.push([]) - 1, isEntry];
@@ -115,7 +117,9 @@ class Reader {
 
 /** Reads the compiler's output for the counted build, whose counters it numbers as that build does. */
 export function readCodeGraph(units: Assembly[], dialect: Dialect): CodeGraph {
-  const { texts } = countBlocks(units, {
+  // Debugging data is most of the text.
+  const code = units.map((unit) => ({ ...unit, text: unit.text.split(/^\s*\.section\s+\.debug_info/m, 1)[0] }));
+  const { texts } = countBlocks(code, {
     ...dialect,
     count: (block) => `@block ${block}`,
     markSite: (site) => `@site ${site}`,

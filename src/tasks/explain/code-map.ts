@@ -1,13 +1,11 @@
-import { extname } from 'node:path';
 import { compile } from '../../harness/compile.js';
 import { type Architecture, dialects } from '../../harness/dialects.js';
 import type { Location } from '../../harness/module.js';
-import { nameIn } from '../../harness/probes/statements.js';
 import type { Subject } from '../../subject/subject.js';
-import { parse } from '../../subject/syntax.js';
 import { cached, fingerprint } from '../../support/cache.js';
 import { readText } from '../../support/files.js';
 import { type CodeGraph, readCodeGraph } from './code-graph.js';
+import { functionsByLine } from './function-names.js';
 
 export interface SourceLine extends Location {
   /** As the source has it, whatever was inlined where. Absent in system headers. */
@@ -24,27 +22,13 @@ const mostCharacters = 160;
 
 export const isSystemHeader = (file: string): boolean => /^\/usr\/(?:include|lib)\//.test(file);
 
-/** The name of the function around each line of a file, from 1. */
-async function functionsByLine(text: string, language: 'c' | 'c++'): Promise<string[]> {
-  const tree = await parse(text, language);
-  const names: string[] = [];
-  for (const node of tree.rootNode.descendantsOfType('function_definition')) {
-    const name = nameIn(node.childForFieldName('declarator'));
-    for (let row = node.startPosition.row; name && row <= node.endPosition.row; row++) names[row + 1] = name;
-  }
-  tree.delete();
-  return names;
-}
-
-async function describeLines({ sources }: Subject, locations: Location[]): Promise<SourceLine[]> {
-  const hasCpp = sources.some(({ language }) => language === 'c++');
+async function describeLines(locations: Location[]): Promise<SourceLine[]> {
   const files = new Map<string, { texts: string[]; functions: string[] }>();
   for (const file of new Set(locations.map((location) => location.file))) {
     const text = await readText(file).catch(() => '');
-    const language = hasCpp && extname(file) !== '.c' ? 'c++' : 'c';
     files.set(file, {
       texts: text.split('\n'),
-      functions: isSystemHeader(file) ? [] : await functionsByLine(text, language),
+      functions: isSystemHeader(file) ? [] : functionsByLine(text),
     });
   }
   return locations.map(({ file, line }) => {
@@ -64,7 +48,7 @@ export async function codeMapOf(subject: Subject, cacheRoot: string): Promise<Co
       compile(subject, into, { counted: true, architecture }),
     );
     const graph = readCodeGraph(compiled.value.units, dialects[architecture]);
-    return { ...graph, lines: await describeLines(subject, graph.lines) };
+    return { ...graph, lines: await describeLines(graph.lines) };
   });
   return value;
 }
