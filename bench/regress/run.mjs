@@ -1,7 +1,7 @@
 // How often a gate cries wolf, and how often it misses. The second half of the runs have another core busy.
 // Needs two cores and `npm run build`, and for the google gate Debian's libbenchmark-dev.
 //   node bench/regress/run.mjs [--runs 100] [--trials unchanged,moved,slower,magic,project]
-//     [--gates longpole,benchmark.js,google] [--peer-seconds 0.2] [--magic-runs 20] [--magic-budget 1s] [--routines 100]
+//     [--gates longpole,benchmark.js,google] [--peer-seconds 0.1] [--magic-runs 20] [--magic-budget 1s] [--routines 100]
 import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -17,7 +17,7 @@ const defaults = {
   runs: '100',
   trials: 'unchanged,moved,slower,magic,project',
   gates: Object.keys(gates).join(),
-  'peer-seconds': '0.2',
+  'peer-seconds': '0.1',
   'magic-runs': '20',
   'magic-budget': '1s',
   routines: '100',
