@@ -51,7 +51,7 @@ export async function buildModule<Data = undefined>(
       blockCount: blocks.length,
       probeCount,
       windows: addressWindows(units),
-      placement: placement ?? 0,
+      placement,
       pageSize,
     };
     const undefinedSymbols = await link(subject, { texts, support, position, output: join(scratch, fileName) });

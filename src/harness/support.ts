@@ -7,7 +7,7 @@ export interface Support {
   undefinedSymbols: string[];
   windows: number[];
   /** Bytes by which all code and data are moved from a 64-byte boundary. */
-  placement: number;
+  placement?: number;
   pageSize: number;
 }
 
@@ -23,14 +23,16 @@ const hidden = (name: string): string => `.globl "${name}"\n.hidden "${name}"\n"
 
 /** The assembly that is linked in front of the user's code: `Layout` of native/runner/module.h, and what it describes. */
 export function supportAssembly(support: Support): string {
-  const { variant, blockCount, probeCount, undefinedSymbols, windows, placement, pageSize } = support;
+  const { variant, blockCount, probeCount, undefinedSymbols, windows, placement = 0, pageSize } = support;
+  // In a placed build the call has pages of its own. Sharing the routine's or not, by chance, is worth several ticks.
+  const callStart = support.placement === undefined ? '.balign 128' : `.balign ${pageSize}\n.skip ${placement}`;
   const text = `
 ${movedSections.map((section, index) => `.section ${section}\n.balign 64\n.Lpad${index}: .skip ${placement}`).join('\n')}
 
 .section longpole_call_code,"ax",%progbits
-.balign 128
+${callStart}
 .section longpole_call_data,"aw",%progbits
-.balign 128
+${callStart}
 
 .bss
 .balign ${pageSize}
