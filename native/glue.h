@@ -16,7 +16,7 @@ struct longpole_host {
 
 /* Marks what a call passes through on its way to the routine. It stays in the cache when the routine's own code and
  * data are flushed, so that its misses are not charged to the routine; and no fault is placed in it. */
-#ifdef __AVR__
+#ifndef __linux__
 #define LONGPOLE_CALL_CODE
 #define LONGPOLE_CALL_DATA
 #else

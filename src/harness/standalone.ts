@@ -16,6 +16,8 @@ export interface Program {
   undefinedSymbols: string[];
   /** The pages of device registers that the routine touches. */
   registerPages: number[];
+  /** In place of the `main` that runs each record as a test. It is given the statements that map those pages. */
+  driver?: { preface: string; main(mapPages: string): string };
 }
 
 const longestComment = 2000;
@@ -48,15 +50,18 @@ function caseText(subject: Subject, record: Uint8Array, index: number): string {
 static const unsigned char longpole_case_${index + 1}[${Math.max(1, record.length)}] __attribute__((__aligned__(16))) = {\n  ${rows}\n};`;
 }
 
+const mmapDeclaration = 'extern void *longpole_mmap(void *, longpole_size, int, int, int, long) __asm__("mmap");';
+
 /** It declares what it needs of libc under names of its own, so that nothing in the user's code can clash. */
-function mainText({ records, registerPages }: Program): string {
+function mainText({ records, registerPages, driver }: Program): string {
   const mapPage = (page: number): string =>
     `  longpole_mmap((void *)0x${page.toString(16)}UL, 4096, 3 /* read, write */, 0x32 /* private, fixed, anonymous */, -1, 0);\n`;
+  if (driver) return `${mmapDeclaration}\n${driver.main(registerPages.map(mapPage).join(''))}`;
   return `extern int longpole_fork(void) __asm__("fork");
 extern int longpole_wait(int *) __asm__("wait");
 extern int longpole_fflush(void *) __asm__("fflush");
 extern int longpole_memalign(void **, longpole_size, longpole_size) __asm__("posix_memalign");
-extern void *longpole_mmap(void *, longpole_size, int, int, int, long) __asm__("mmap");
+${mmapDeclaration}
 
 static void *longpole_test_buffer(const void *longpole_from, longpole_size longpole_bytes, longpole_size longpole_alignment) {
   void *longpole_made = 0;
@@ -108,6 +113,7 @@ export async function standalone(subject: Subject, program: Program): Promise<st
     comment(
       `${purpose}\nWritten by longpole. To build it with the same flags:\n  ${command}${units.length > 1 ? apart : ''}`,
     ),
+    ...(program.driver ? [program.driver.preface] : []),
     '#define main longpole_main_of_the_sources',
     ...undefinedSymbols.map((symbol) => `__asm__(".weak ${symbol}");`),
     // The first unit ends with `main`, so it comes last.

@@ -11,12 +11,12 @@ function placeOf({ location }: Bound): string {
   return location ? printable(`${shortPath(location.file)}:${location.line}`) : '';
 }
 
-function subjectOf({ kind, function: name = '', text = '' }: Bound): string {
+export function subjectOf({ kind, function: name = '', text = '' }: Bound): string {
   if (kind === 'flow-restriction') return printable(text.replace(/^flowrestriction\s*/, ''));
   return `${{ loop: 'loop in', 'loop-total': 'loop total in' }[kind as string] ?? 'recursion of'} ${printable(name)}`;
 }
 
-function range(low: number | undefined, high: number | null): string {
+export function range(low: number | undefined, high: number | null): string {
   if (high === null) return low === undefined ? '-' : `${grouped(low)}..`;
   return low === undefined || low === high ? grouped(high) : `${grouped(low)}..${grouped(high)}`;
 }

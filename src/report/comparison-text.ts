@@ -10,7 +10,7 @@ function labelled(heading: string[], rows: string[][], style: TextStyle): string
   return indented(table([heading.map(paintOf(style).dim), ...rows], `l${'r'.repeat(heading.length - 1)}`));
 }
 
-function verdictOf({ better, worse, effect, p }: Comparison['pairs'][number]): string[] {
+export function verdictOf({ better, worse, effect, p }: Comparison['pairs'][number]): string[] {
   const [a, b] = [printable(better), printable(worse)];
   const chance = p < 0.001 ? 'p < 0.001' : `p = ${p.toFixed(3)}`;
   return [p < level ? `${a} beats ${b}` : `${a} and ${b} were not told apart`, `A = ${effect.toFixed(2)}`, chance];

@@ -9,6 +9,7 @@ type Format = (result: Result, style: TextStyle) => string | Promise<string>;
 const formats = new Map<string, () => Promise<Format>>([
   ['text', async () => (await import('./text.js')).text],
   ['json', async () => (await import('./json.js')).json],
+  ['html', async () => (await import('./html/page.js')).page],
   ['junit', async () => (await import('./junit.js')).junit],
   ['markdown', async () => (await import('./markdown.js')).markdown],
   ['github-benchmark', async () => (await import('./github-benchmark.js')).githubBenchmark],
@@ -23,6 +24,12 @@ export async function render(
 ): Promise<string> {
   const load = formats.get(format);
   if (load) return (await load())(result, style);
-  const hint = didYouMean(format, formatNames);
-  throw new LongpoleError('usage', `--format: expected one of ${formatNames.join(', ')}, not "${format}".${hint}`);
+  throw unknownFormat(format, formatNames);
+}
+
+export function unknownFormat(format: string, names: string[]): LongpoleError {
+  return new LongpoleError(
+    'usage',
+    `--format: expected one of ${names.join(', ')}, not "${format}".${didYouMean(format, names)}`,
+  );
 }

@@ -27,5 +27,12 @@ export const changeSchema = z.object({
 /** What `regress --update` wrote. */
 export const acceptedSchema = z.object({ file: z.string(), revision: z.string().nullable(), inputs: z.number() });
 
+/** The worst case at each earlier `regress --update`, oldest first. `count` says what each `cost` counts. */
+export const acceptancesSchema = z.object({
+  count: z.enum(['steps', 'cycles', 'stackBytes', 'heapBytes']),
+  history: z.array(z.object({ date: z.string(), revision: z.string().nullable(), cost: z.number() })),
+});
+
+export type Acceptances = z.infer<typeof acceptancesSchema>;
 export type Change = z.infer<typeof changeSchema>;
 export type Accepted = z.infer<typeof acceptedSchema>;

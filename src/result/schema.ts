@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { growths } from '../support/growths.js';
 import type { Json } from '../support/json.js';
-import { acceptedSchema, changeSchema } from './change.js';
+import { acceptancesSchema, acceptedSchema, changeSchema } from './change.js';
 import { comparisonSchema } from './comparison.js';
 import { explanationSchema, unreachedSchema } from './explanation.js';
 import { modelResultSchema } from './model.js';
+import { descriptionSchema, listingSchema } from './origin.js';
 
 // Only `read.ts` imports this file's values. Everything else imports its types, which costs nothing at start-up.
 
@@ -25,6 +26,8 @@ const cycles = interval.extend({
   samples: z.number(),
   /** Absent when the clock's rate is unknown. */
   nanoseconds: interval.optional(),
+  /** How many of the samples fell in each bin of `width`, the first starting at `from`. */
+  histogram: z.object({ from: z.number(), width: z.number(), counts: z.array(z.number()) }).optional(),
 });
 
 /** One input and what it costs. An input that faults has no `cycles`, and its fault is among the findings. */
@@ -152,6 +155,8 @@ const sweep = z.object({
   limit: growth.optional(),
 });
 
+const history = z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() }));
+
 const verdict = z.enum(['regressed', 'improved', 'unchanged', 'undecided']);
 
 const routine = z.object({
@@ -181,7 +186,9 @@ const routine = z.object({
   /** Every input was tried on a deterministic metric. */
   exact: z.boolean().optional(),
   /** Each improvement, with `cost` in the metric's own unit. */
-  history: z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() })).optional(),
+  history: history.optional(),
+  /** On the time metric, the improvements in steps that came before those. */
+  stepHistory: history.optional(),
   /** From `inspect`: the routine's entry for longpole.yaml, with every input stated. */
   config: z.record(z.string(), z.custom<Json>()).optional(),
   /** From `inspect`: the C type of each place, and whether its length was guessed. */
@@ -194,6 +201,7 @@ const routine = z.object({
   ratio: interval.optional(),
   change: changeSchema.optional(),
   accepted: acceptedSchema.optional(),
+  acceptances: acceptancesSchema.optional(),
   /** From `solve` and `falsify --satisfy`. Null when none was found. */
   solution: input.nullable().optional(),
   /** From `falsify`: the conditions in force, whether from options or from the function's comment. */
@@ -213,6 +221,8 @@ const routine = z.object({
   /** The job ran and could not decide. */
   undecided: z.boolean().optional(),
   interrupted: z.boolean().optional(),
+  description: descriptionSchema.optional(),
+  listings: z.array(listingSchema).optional(),
   /** The job could not run. */
   error: z.object({ code: z.string(), message: z.string() }).optional(),
 });

@@ -5,6 +5,7 @@ import { fingerprint } from '../support/cache.js';
 import { LongpoleError } from '../support/errors.js';
 import { fileError, readText, shortPath, writeAtomically } from '../support/files.js';
 import { type Json, parseJson } from '../support/json.js';
+import type { Acceptances } from './change.js';
 
 const format = 1;
 const revision = z
@@ -123,4 +124,20 @@ export async function updateEntry(
   } finally {
     await release();
   }
+}
+
+const mostAcceptances = 100;
+
+/** The latest of an entry's history on one metric and target. Only a simulated chip's time is a count. */
+export function acceptancesOf(
+  entry: Entry | undefined,
+  metric: string,
+  target: string | undefined,
+): Acceptances | undefined {
+  const counted = { stack: 'stackBytes', heap: 'heapBytes', time: target ? 'cycles' : 'steps' } as const;
+  const count = counted[metric as keyof typeof counted] ?? 'steps';
+  const history = (entry?.history ?? []).flatMap(({ date, revision, [count]: cost, ...tag }) =>
+    tag.metric === metric && tag.target === target && cost !== undefined ? [{ date, revision, cost }] : [],
+  );
+  return history.length > 0 ? { count, history: history.slice(-mostAcceptances) } : undefined;
 }

@@ -12,5 +12,7 @@ export interface Exploration extends Moment {
   candidates: Pick<Found, 'record' | 'foundAfter'>[];
   /** Each improvement, in the metric's own unit. */
   history: (Moment & { cost: number })[];
+  /** On the time metric, the improvements in steps that came first. */
+  stepHistory?: Exploration['history'];
   exact: boolean;
 }

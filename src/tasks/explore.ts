@@ -92,7 +92,7 @@ async function exploreTime(
   };
   const spent = (left.seconds ?? 1) <= 0 || left.evaluations === 0;
   if (counted.candidates.length === 0 || bench.space.size === 1 || spent || context.signal.aborted)
-    return { ...counted, history: [], exact: false };
+    return { ...counted, history: [], stepHistory: counted.history, exact: false };
 
   const { timeObjective } = await import('../objectives/time.js');
   const objective = timeObjective(host, await bench.sampler(), routine.goal);
@@ -106,7 +106,11 @@ async function exploreTime(
   const timed = await climb(bench, objective, 'ticks', { ...guidance, starts, budget: left, onImprovement }, counted);
   // The input with the most steps is always a finalist, and keeps its place unless another is measurably slower.
   const [mostSteps, ...others] = counted.candidates;
-  return { ...explorationOf(timed, counted), candidates: [mostSteps, ...champions, ...others.slice(0, 2)] };
+  return {
+    ...explorationOf(timed, counted),
+    stepHistory: counted.history,
+    candidates: [mostSteps, ...champions, ...others.slice(0, 2)],
+  };
 }
 
 /** The routine's metric where that is a count, and steps in place of time. */
@@ -154,6 +158,12 @@ export async function exploreAfter(
   );
   // An interrupted run evaluates nothing more, and still has what the first search found.
   if (best && candidates.length === 0 && context.signal.aborted) candidates.push(best);
-  const history = rest.history.map((point) => ({ ...point, ...after(start, point) }));
-  return { ...after(start, rest), candidates, history, exact: rest.exact };
+  const later = (point: Exploration['history'][number]) => ({ ...point, ...after(start, point) });
+  return {
+    ...after(start, rest),
+    candidates,
+    history: rest.history.map(later),
+    stepHistory: rest.stepHistory?.map(later),
+    exact: rest.exact,
+  };
 }

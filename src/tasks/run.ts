@@ -9,7 +9,9 @@ import { codeStamp, version } from '../support/paths.js';
 import { pruneCache } from '../support/prune.js';
 import { nativeFolder } from '../target/native-build.js';
 import type { Diagnosis, DoctorOptions, Progress, Task, TaskContext } from './context.js';
+import { listingsOf } from './listings.js';
 import { defaultOut } from './options-table.js';
+import { savedDescription } from './origin.js';
 import { type OwnParts, withOwnParts, withoutOwnParts } from './own/parts.js';
 import { type ProjectRequest, parseOptions, resolveProject } from './project.js';
 
@@ -31,6 +33,8 @@ export interface RunControls {
 export type Request = Omit<ProjectRequest, keyof OwnParts> & OwnParts & RunControls;
 export type DoctorRequest = Pick<Request, 'clock' | 'cpu' | 'seed' | 'cwd' | 'out' | 'signal' | 'onProgress'>;
 
+/** Their inputs are not those of a routine that a description could rebuild. */
+const commandsWithoutRoutines = ['inspect', 'model', 'solve'];
 const commandsWithTargets = ['search', 'measure', 'bounds', 'regress', 'inspect'];
 
 /** A target's clock rate is stated, and the host's is measured anew for each routine. */
@@ -127,7 +131,13 @@ export async function runRoutines(command: string, task: Task, request: Request)
       if (routine.target && !commandsWithTargets.includes(command)) {
         throw new LongpoleError('usage', `${command} runs routines on the host only. Add --target host.`);
       }
+      const started = Date.now();
+      const description = commandsWithoutRoutines.includes(command)
+        ? undefined
+        : await savedDescription(routine.description);
       entry = await task(await withOwnParts(routine, request), context);
+      const listings = await listingsOf(entry, started);
+      entry = { ...entry, ...(description && !entry.description && { description }), ...(listings && { listings }) };
     } catch (error) {
       // Ctrl-C reaches the compiler too, and its death is then no fault of the code.
       if (shared.signal.aborted) entry.interrupted = true;

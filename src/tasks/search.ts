@@ -44,7 +44,7 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
       return { ...question, ...swept, ...(context.signal.aborted && { interrupted: true }) };
     }
     const exploration = await (headStart ? exploreAfter(bench, guidance, headStart) : explore(bench, guidance));
-    const { evaluations, seconds, history, exact } = exploration;
+    const { evaluations, seconds, history, stepHistory, exact } = exploration;
     const { conclude } = await import('./conclude.js');
     const conclusion = await conclude(bench, exploration, { explained: true });
     return {
@@ -55,6 +55,7 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
       ...(headStart && { notes: [headStart.note, ...(conclusion.notes ?? [])] }),
       ...(exact && conclusion.best && { exact }),
       history,
+      ...(stepHistory && { stepHistory }),
       ...(context.signal.aborted && { interrupted: true }),
     };
   });

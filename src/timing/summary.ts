@@ -2,6 +2,7 @@ import { extent } from 'simple-statistics';
 import type { Cycles } from '../result/schema.js';
 import { differs, type Estimate, estimateOf, marginOf, pairedDifference } from '../stats/estimate.js';
 import { type Grain, withoutInterrupts } from '../stats/filter.js';
+import { histogramOf } from '../stats/histogram.js';
 import { type Goal, signOf } from './goal.js';
 import { taken } from './sampler.js';
 
@@ -44,6 +45,8 @@ export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> |
   const [low, middle, high] = [-margin, 0, margin].map((offset) => rounded(Math.max(0, estimate.mean + offset)));
   const [lowest, highest] = extent(net.flat()).map((ticks) => Math.max(0, ticks));
   const samples = net.flat().length;
+  // Bins follow the counter's own steps, which each process's own overhead would blur.
+  const histogram = histogramOf(kept.flat(), grain.step);
   return {
     estimate: middle,
     low,
@@ -52,6 +55,7 @@ export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> |
     highestObserved: Math.ceil(highest),
     interruptsDropped: all.flat().length - samples,
     samples,
+    histogram: { ...histogram, from: rounded(histogram.from - usualOverhead) },
   };
 }
 

@@ -17,6 +17,7 @@ test('the interval spans processes, each less its own overhead', () => {
     highestObserved: 110,
     interruptsDropped: 1,
     samples: 60,
+    histogram: expect.objectContaining({ counts: expect.arrayContaining([20]) }),
   });
 });
 

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
-import { formatNames, render } from '../../report/formats.js';
+import { formatNames, render, unknownFormat } from '../../report/formats.js';
+import type { TextStyle } from '../../report/terminal.js';
 import { shortfallOf } from '../../result/shards.js';
 import { exitStatus } from '../../result/status.js';
 import { LongpoleError } from '../../support/errors.js';
@@ -7,18 +8,34 @@ import { writeAtomically } from '../../support/files.js';
 import type { CommandSpec } from '../command.js';
 import { printNote, styleOf } from '../output.js';
 
-export const report: CommandSpec<{ format?: string; output?: string }> = {
+const allFormats = [...formatNames, 'c'];
+const reproducerFlags = ['only', 'pick', 'cc', 'cflags'] as const;
+
+export const report: CommandSpec<{ format?: string; output?: string; pick?: string }> = {
   name: 'report',
   summary: 'Show, merge or convert saved results',
-  examples: ['report', 'report monday.json tuesday.json --format json --output both.json'],
+  examples: [
+    'report',
+    'report monday.json tuesday.json --format json --output both.json',
+    'report --format html --output report.html',
+    'report --format c --pick finding:1 --output crash.c',
+  ],
   options: {},
   extend(command) {
     command
       .argument('[results...]', 'saved results; without any, the latest in the --out folder')
-      .option('--format <NAME>', `${formatNames.join(', ')} (default: text)`)
-      .option('--output <FILE>', 'write to this file in place of standard output');
+      .option('--format <NAME>', `${allFormats.join(', ')} (default: text)`)
+      .option('--output <FILE>', 'write to this file in place of standard output')
+      .optionsGroup('With --format c:')
+      .option('--only <NAME>', 'the routine, when the result has several', (name) => [name])
+      .option('--pick <INPUT>', 'best, typical, finding:N, case:N or bound:N (default: the first that there is)')
+      .option('--cc <COMPILER>', "lay the input out for this compiler, such as the board's")
+      .option('--cflags <FLAGS>', "flags to add to the result's");
   },
-  async run({ json, format = json ? 'json' : 'text', output, out }, paths) {
+  async run({ json, format = json ? 'json' : 'text', output, out, ...flags }, paths) {
+    if (!allFormats.includes(format)) throw unknownFormat(format, allFormats);
+    const stray = format !== 'c' && reproducerFlags.find((flag) => flags[flag] !== undefined);
+    if (stray) throw new LongpoleError('usage', `--${stray} is for --format c.`);
     const { readResult } = await import('../../result/read.js');
     const { mergeResults } = await import('../../result/merge.js');
     const { latestResultPath } = await import('../../result/saved.js');
@@ -32,8 +49,23 @@ export const report: CommandSpec<{ format?: string; output?: string }> = {
     const results = [];
     for (const file of files) results.push(await readResult(file));
     const result = mergeResults(results[0], ...results.slice(1));
-    if (output) await writeAtomically(output, await render(result, format));
-    if (json || !output) process.stdout.write(await render(result, json ? 'json' : format, styleOf(process.stdout)));
+    const written = async (name: string, style?: TextStyle): Promise<string> => {
+      if (name !== 'c') return render(result, name, style);
+      const { reproducer } = await import('../../tasks/reproduce.js');
+      return reproducer(result, {
+        ...{
+          path: output,
+          out,
+          only: flags.only?.[0],
+          pick: flags.pick,
+          cc: flags.cc as string | undefined,
+          cflags: flags.cflags,
+        },
+        onProgress: (event) => event.kind === 'note' && printNote(event.message),
+      });
+    };
+    if (output) await writeAtomically(output, await written(format));
+    if (json || !output) process.stdout.write(await written(json ? 'json' : format, styleOf(process.stdout)));
     const shortfall = shortfallOf(result);
     if (shortfall) printNote(`longpole: ${shortfall} Run what is missing, and give every shard's result.`);
     return shortfall ? exitStatus.failed : exitStatus.clean;

@@ -30,6 +30,7 @@ export function mergeExplorations(all: Exploration[], { goal, metric }: Routine)
       .slice(0, Math.max(mostCandidates, 2 * all.length))
       .map(({ candidate }) => candidate),
     history,
+    stepHistory: all[0].stepHistory,
     exact: all.some(({ exact }) => exact),
   };
 }

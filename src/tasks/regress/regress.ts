@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { entryPath, readEntry } from '../../result/store.js';
+import { acceptancesOf, entryPath, readEntry } from '../../result/store.js';
 import { prepareStrategy } from '../../search/registry.js';
 import type { Description } from '../../subject/description.js';
 import { readSubject } from '../../subject/read.js';
@@ -120,6 +120,7 @@ export async function regressTask(request: ProjectRequest, { against, update = f
         metric: routine.metric,
         ...answer,
         accepted,
+        acceptances: acceptancesOf(entry, routine.metric, description.mcu),
         notes: notes.length > 0 ? notes : undefined,
       };
     });

@@ -1,0 +1,91 @@
+import type { Finding, RoutineResult } from '../../result/schema.js';
+import { type Outcome, outcomeOf, plainText } from '../outcome.js';
+import { extremeOf, placeOf } from '../routine-text.js';
+import { counted } from '../units.js';
+import { acceptancesPanel, comparisonPanels, convergencePanels, growthPanel } from './curves.js';
+import { distributionsPanel } from './distributions.js';
+import { inputPicture, inputText } from './input.js';
+import { badge, type Content, code, html, panel, type Tone } from './markup.js';
+import { functionsPanel, sourcePanel } from './source.js';
+import { boundsPanel, casesPanel, modelPanel } from './tables.js';
+import { tiles } from './tiles.js';
+
+const tones: Record<Outcome, Tone> = {
+  finding: 'bad',
+  error: 'bad',
+  interrupted: 'doubt',
+  undecided: 'doubt',
+  passed: 'good',
+};
+
+export function outcomeBadge(routine: RoutineResult): Content {
+  const { findings, verdict, solution } = routine;
+  if (solution === null && findings.length === 0) return badge('no solution found', 'bad');
+  const outcome = outcomeOf(routine);
+  const names = { finding: counted(findings.length, 'finding'), error: 'could not run', passed: 'no findings' };
+  const isVerdict = verdict && (outcome === 'passed' || verdict === 'regressed');
+  return badge(isVerdict ? verdict : (names[outcome as keyof typeof names] ?? outcome), tones[outcome]);
+}
+
+function remark(tone: Tone, title: string, ...body: Content[]): Content {
+  return html`<div class="remark ${tone}"><p><b>${title}</b> ${body[0]}</p>${body.slice(1)}</div>\n`;
+}
+
+function findingRemark({ kind, message, location, input, occurrences = 1 }: Finding): Content {
+  const [first, ...rest] = message.split('\n');
+  const often = occurrences > 1 && html` <span class="soft">(${counted(occurrences, 'time')})</span>`;
+  const opening = [location && html`at ${code(placeOf(location))}: `, first, often];
+  return remark(
+    'bad',
+    kind,
+    opening,
+    rest.length > 0 && html`<pre>${rest.join('\n')}</pre>`,
+    input !== undefined && inputText(input),
+  );
+}
+
+function remarks({ findings, error, guesses = [], notes = [], interrupted, best }: RoutineResult): Content {
+  return [
+    error && remark('bad', 'Could not run', '', html`<pre>${error.message}</pre>`),
+    findings.map(findingRemark),
+    best === null && remark('doubt', 'No input ran cleanly.'),
+    interrupted && remark('doubt', 'Interrupted.', 'This is what was found so far.'),
+    guesses.length > 0 &&
+      remark('doubt', 'Guessed lengths limit this result.', ['State yours in place of ', code(guesses.join(' '))]),
+    notes.map((note) => remark('plain', 'Note', note)),
+  ];
+}
+
+function inputPanel(routine: RoutineResult): Content {
+  const { best, solution, explanation } = routine;
+  if (solution) return panel('Solution', inputPicture(solution));
+  if (!best) return undefined;
+  const caption =
+    Array.isArray(best.input) &&
+    `${counted(best.input.length, 'call')}, from left to right. Call ${(best.call ?? 0) + 1} is the dearest.`;
+  return panel(extremeOf(routine), inputPicture(best.input, explanation?.parts), { caption });
+}
+
+/** One routine's part of the page. `opposite` is a search of it for the other goal. */
+export function routineSection(routine: RoutineResult, index: number, opposite?: RoutineResult): Content {
+  const [first, ...later] = convergencePanels(routine);
+  const panels = [
+    boundsPanel(routine),
+    modelPanel(routine),
+    comparisonPanels(routine),
+    casesPanel(routine),
+    inputPanel(routine),
+    growthPanel(routine) ?? first,
+    distributionsPanel(routine, opposite),
+    sourcePanel(routine),
+    routine.sweep?.points.length ? first : '',
+    later,
+    functionsPanel(routine),
+    acceptancesPanel(routine),
+  ];
+  return html`<section id="routine-${index + 1}">
+<header><h2>${routine.name}</h2><code class="soft">${placeOf(routine.location)}</code>${outcomeBadge(routine)}</header>
+${tiles(routine)}${remarks(routine)}<div class="panels">${panels}</div>
+<details><summary>As text</summary><pre>${plainText(routine)}</pre></details>
+</section>\n`;
+}

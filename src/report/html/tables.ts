@@ -1,0 +1,104 @@
+import type { Bound, RoutineResult } from '../../result/schema.js';
+import { range, subjectOf } from '../bounds-text.js';
+import { compact } from '../input-text.js';
+import { placeOf } from '../routine-text.js';
+import { percent, time } from '../units.js';
+import { amountOf, amountText, unitName } from './amounts.js';
+import { badge, type Content, code, meter, panel, type Tone, table } from './markup.js';
+
+const mostCases = 200;
+
+export function toneOfBound({ status }: Bound): Tone {
+  if (status === 'broken') return 'bad';
+  return status === 'tight' || status === 'loose' ? 'good' : status === 'unreached' ? 'plain' : 'doubt';
+}
+
+function against(observed: number, declared: number, tone: Tone): Content {
+  const whole = Math.max(observed, declared);
+  return meter(observed / whole, tone, declared / whole);
+}
+
+function boundRow(bound: Bound): Content[] {
+  const { kind, status, declared, observed, declaredMin, observedMin, unit, remark } = bound;
+  const amount = (low: number | undefined, value: number | null): string =>
+    unit && value !== null ? amountText({ value, unit: unitName(unit) }) : range(low, value);
+  return [
+    code(placeOf(bound.location)),
+    [unit ? `--max-${kind}` : kind === 'fact' ? bound.text : subjectOf(bound), remark && `: ${remark}`],
+    amount(declaredMin, declared),
+    amount(declaredMin !== undefined || declared === null ? observedMin : undefined, observed),
+    declared !== null && observed !== null && against(observed, declared, toneOfBound(bound)),
+    badge(status === 'unbounded' ? 'no bound' : status.replaceAll('-', ' '), toneOfBound(bound)),
+  ];
+}
+
+export function boundsPanel({ bounds }: RoutineResult): Content {
+  if (!bounds?.length) return undefined;
+  const caption =
+    'Each bar is the highest observed, and each mark the bound. A search can break a bound, but cannot prove one.';
+  return panel('Bounds', table(['', '', 'declared', 'observed', '', ''], bounds.map(boundRow), 'llrrll'), {
+    wide: true,
+    caption,
+  });
+}
+
+export function casesPanel(routine: RoutineResult): Content {
+  const { cases = [] } = routine;
+  if (cases.length === 0) return undefined;
+  const shown = cases.slice(0, mostCases);
+  const amounts = shown.map((each) => amountOf(each, routine));
+  const highest = Math.max(...amounts.map((amount) => amount?.value ?? 0));
+  const rows = shown.map(({ input, origin, rank }, index) => {
+    const amount = amounts[index];
+    return [
+      index + 1,
+      origin,
+      code(compact(input, 90)),
+      rank,
+      amount && amountText(amount),
+      amount && meter(amount.value / highest),
+    ];
+  });
+  const heading = ['case', '', 'input', 'rank', 'cost', ''];
+  const caption = cases.length > mostCases && `The first ${mostCases} of ${cases.length}.`;
+  return panel('Cases', table(heading, rows, 'rllrrl'), { wide: true, caption });
+}
+
+const reachTones = {
+  reached: 'good',
+  'not-found': 'doubt',
+  unreachable: 'bad',
+  met: 'good',
+  missed: 'bad',
+  undecided: 'doubt',
+} as const;
+
+export function modelPanel({ model }: RoutineResult): Content {
+  if (!model) return undefined;
+  const rows = model.transitions.map(({ name, ranks, timing, status, deadline }) => {
+    const verdict = deadline?.status ?? status;
+    const { declared = 0, observed = 0 } = deadline ?? {};
+    const times = deadline
+      ? [
+          time(declared),
+          `${time(observed)} (${percent(observed / declared)})`,
+          against(observed, declared, reachTones[verdict]),
+        ]
+      : ['', '', ''];
+    return [
+      code(name),
+      ranks.feasibility,
+      ranks.temporal,
+      timing,
+      ...times,
+      badge(verdict === 'met' ? 'not missed' : verdict.replace('-', ' '), reachTones[verdict]),
+    ];
+  });
+  return panel(
+    'Transitions',
+    table(['', 'feasibility', 'temporal', 'timing', 'deadline', 'takes', '', ''], rows, 'lrrlrrll'),
+    {
+      wide: true,
+    },
+  );
+}

@@ -1,0 +1,80 @@
+import type { MeasuredCase, RoutineResult } from '../../result/schema.js';
+import { changeText, worstText } from '../regress-text.js';
+import { duration, figure, grouped, percent, span, time } from '../units.js';
+import { amountOf, amountText } from './amounts.js';
+import { type Content, html } from './markup.js';
+
+function tile(name: string, value: Content, detail?: Content, isMain = false): Content {
+  return html`<div${isMain && html` class="worst"`}><dt>${name}</dt><dd>${value}<small>${detail}</small></dd></div>`;
+}
+
+function detailOf({ cycles }: MeasuredCase, { metric = 'time', objective }: RoutineResult): string {
+  if (!cycles) return '';
+  const inTime = cycles.nanoseconds ? [time(cycles.nanoseconds.estimate)] : [];
+  const interval = metric === 'time' && !objective && cycles.state ? [`95% interval ${span(cycles)}`] : [];
+  return [...inTime, ...interval].join('\n');
+}
+
+/** The reported input's cost over a typical one's. */
+export function ratioOf(routine: RoutineResult): number | undefined {
+  const [best, usual] = [amountOf(routine.best, routine), amountOf(routine.typical, routine)];
+  return best && usual && usual.unit === best.unit && usual.value > 0 ? best.value / usual.value : undefined;
+}
+
+export const ratioText = (ratio: number): string => `${ratio < 0.1 ? Number(ratio.toPrecision(2)) : figure(ratio)}×`;
+
+/** The few figures that answer the routine's question. */
+export function tiles(routine: RoutineResult): Content {
+  const {
+    best,
+    typical,
+    change,
+    covered,
+    total,
+    bounds,
+    evaluations,
+    seconds,
+    goal = 'worst',
+    strategy,
+    exact,
+  } = routine;
+  const [amount, usual, ratio] = [amountOf(best, routine), amountOf(typical, routine), ratioOf(routine)];
+  const declared = bounds?.filter(({ declared, kind }) => declared !== null && kind !== 'fact');
+  const stepsDetail =
+    best?.steps !== undefined &&
+    typical?.steps !== undefined &&
+    amount?.unit !== 'steps' &&
+    `${grouped(best.steps)} steps against ${grouped(typical.steps)}`;
+  return html`<dl class="tiles">${[
+    change &&
+      routine.ratio &&
+      tile(
+        'Change in the worst case',
+        changeText(routine),
+        `${worstText(change)}\nthreshold ${percent(change.threshold)}`,
+        true,
+      ),
+    best &&
+      amount &&
+      tile(
+        `${goal === 'worst' ? 'Worst' : 'Best'} case${exact ? ', of every input' : ' found'}`,
+        amountText(amount),
+        detailOf(best, routine),
+        !change,
+      ),
+    typical && usual && tile('Typical input', amountText(usual), detailOf(typical, routine)),
+    ratio !== undefined && tile(`${goal === 'worst' ? 'Worst' : 'Best'} over typical`, ratioText(ratio), stepsDetail),
+    routine.sweep?.fit &&
+      tile(
+        'Growth',
+        routine.sweep.fit.candidates.join(' or ').replace('^2', '²').replace('^3', '³').replace('^n', 'ⁿ') ||
+          'not told',
+        `as ${routine.sweep.name} goes from ${routine.sweep.points[0]?.size} to ${routine.sweep.points.at(-1)?.size}`,
+      ),
+    declared &&
+      tile('Bounds broken', `${declared.filter(({ status }) => status === 'broken').length} of ${declared.length}`),
+    covered !== undefined && tile('Covered', `${grouped(covered)} of ${grouped(total ?? 0)}`, routine.criterion, true),
+    evaluations > 0 &&
+      tile('Evaluations', grouped(evaluations), `in ${duration(seconds)}${strategy ? `\nstrategy ${strategy}` : ''}`),
+  ]}</dl>`;
+}
