@@ -1,5 +1,5 @@
 // How surely and how soon solve, falsify and cover reach their goals, beside random search.
-// Usage: npm run build && node bench/goals.js [seeds] [falsify] [solve] [paths] [isbn]
+// Usage: npm run build && node bench/goals.js [seeds] [falsify] [solve] [puzzles] [paths] [isbn]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -16,14 +16,16 @@ const systems = [
   'x > 1000 && y == x + 12345 && z == y - 3 * x',
   'x + y == 1000 && x - y == 200',
   'x + y + z == 600 && y == x + 100 && z == y + 100',
-  'x > 1 && y > x && x * y == 10403',
-  'x > 0 && y > x && z > y && x * x + y * y == z * z',
+  'x > 300 && y == x * x && z == y - 90000 && z % 7 == 0',
+  'h > 0 && m == 60 * h + 45 && s == 60 * m + 30 && s > 80000',
   'a > 50 && b == a * a && c == b + a && d == c * 3',
   'n > 100000 && n % 97 == 13 && q == n / 97 && r == n - 97 * q',
   '3 * x + 2 * y == 2026 && 5 * x - y == 1002 && z == x - y',
   'w > 20 && h == 3 * w + 1 && area == w * h && rim == 2 * (w + h)',
   'a < -500 && b == -a && c == a * b && d == c + b && e == d - a',
 ];
+// Here the gap says little about where a solution lies, and the search is unreliable.
+const puzzles = ['x > 1 && y > x && x * y == 10403', 'x > 0 && y > x && z > y && x * x + y * y == z * z'];
 
 /** One row for each strategy. Figures are of the runs that succeeded, until they did. */
 async function rows(name, request) {
@@ -53,6 +55,7 @@ const sections = {
     [`${name}, corrected`, example(name, { task: 'falsify', evals: 2000, cflags: '-DCORRECTED' })],
   ]),
   solve: systems.map((condition) => [condition, { condition, evals: 100_000 }]),
+  puzzles: puzzles.map((condition) => [condition, { condition, evals: 100_000 }]),
   paths: Object.entries(paths).map(([name, [reach, evals]]) => [name, example(name, { task: 'cover', reach, evals })]),
   isbn: [['isbn_check', example('isbn_check', { task: 'cover', reach: 32, evals: 200_000 })]],
 };

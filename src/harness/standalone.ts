@@ -7,8 +7,10 @@ import { includeLine } from '../subject/toolchain/sources.js';
 import { generateUnits } from './glue/units.js';
 
 export interface Program {
-  /** Absolute. The sources are included by their paths from here. */
+  /** Absolute. */
   path: string;
+  /** It is to be kept beside the sources, and so names them by relative paths. Otherwise it can be moved anywhere. */
+  isKept?: boolean;
   /** A sentence for the top of the file. */
   purpose: string;
   records: Uint8Array[];
@@ -100,7 +102,9 @@ export async function standalone(subject: Subject, program: Program): Promise<st
   const [{ compiler, flags, cwd }] = subject.sources;
   const units = (await generateUnits(subject)).map(({ source, text }, index) => {
     const included = text
-      .replace(includeLine(source), () => includeLine({ ...source, path: relative(dirname(path), source.path) }))
+      .replace(includeLine(source), () =>
+        includeLine({ ...source, path: program.isKept ? relative(dirname(path), source.path) : source.path }),
+      )
       // They would give coverage tools the names of options for those of files.
       .replace(/^#line 1 "--\w+"\n/gm, '');
     const lines = [...splitFlags(source.flags).lines, included];

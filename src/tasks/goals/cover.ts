@@ -46,6 +46,7 @@ async function writeFiles({ host, plain, routine, survey }: GoalBench, cases: Te
   const { registerPages, registerPageCount } = host.counted.slots;
   const program = await standalone(plain, {
     path: tests,
+    isKept: routine.export !== undefined,
     purpose: `Tests of ${plain.fn} for ${routine.criterion} coverage.`,
     records: cases.map(({ record }) => record),
     undefinedSymbols: host.countedModule.undefinedSymbols,

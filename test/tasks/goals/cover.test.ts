@@ -145,6 +145,15 @@ describe('branches', () => {
     expect([result.covered, counts.filter((count) => count > 0).length]).toEqual([8, 8]);
   });
 
+  test('an interrupted run still gives its cases', async () => {
+    const stop = new AbortController();
+    const onProgress = ({ kind }) => kind === 'searching' && stop.abort();
+    const source = 'int f(int x) { if (x > 0 && x < 0) return 1; return 0; }';
+    const result = await run(cover, source, { evals: 1e9, signal: stop.signal, onProgress });
+    expect(result.interrupted).toBe(true);
+    expect(result.cases.length).toBeGreaterThan(0);
+  });
+
   test('a routine without branches still gets a case, and a fault is a finding', async () => {
     const result = await run(cover, 'int f(int x) { return 100 / x; }');
     expect(result).toMatchObject({ covered: 0, total: 0, cases: [{}], findings: [{ kind: 'crash' }] });

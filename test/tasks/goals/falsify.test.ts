@@ -125,6 +125,13 @@ describe('run-time errors', () => {
     expect((await run(falsify, { 'f.cpp': source })).findings).toMatchObject([{ kind: 'crash', input: { x: 1111 } }]);
   });
 
+  test('code whose operands cannot be watched is still checked', async () => {
+    const source =
+      'typedef float four __attribute__((vector_size(16)));\nint f(int x) { four a = {1}; a = a + a; return a[0] + 9 / x; }';
+    const found = await run(falsify, source, { evals: 500 });
+    expect([kinds(found), found.notes]).toEqual([['crash 2'], [expect.stringContaining('no distances')]]);
+  });
+
   test('overflow is no error under -fwrapv, nor in the precondition', async () => {
     expect((await run(falsify, 'int f(int x) { return x + 9; }', { cflags: '-fwrapv', evals: 2000 })).findings).toEqual(
       [],

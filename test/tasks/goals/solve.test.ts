@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { solve, statusOf } from '../../../src/index.js';
+import { compare, solve, statusOf } from '../../../src/index.js';
 import { longpoleJson } from '../../support/command.js';
 import { workspace } from '../../support/workspace.js';
 
@@ -46,6 +46,19 @@ test('parentheses before && are not taken for a cast', async () => {
 
 test('unsigned arithmetic wraps', async () => {
   expect((await solved('x > 0 && x + 1 == 0', ['unsigned x=any'])).solution).toEqual({ x: 2 ** 32 - 1 });
+});
+
+test('strategies are compared by how soon they solve it', async () => {
+  const request = {
+    cwd: workspace(),
+    condition: 'x * 3 == 999999',
+    strategies: 'avm,random',
+    runs: 3,
+    evals: 5000,
+    seed: 1,
+  };
+  const { strategies } = (await compare(request)).routines[0].comparison;
+  expect(strategies.map(({ indicators }) => indicators.success)).toEqual([1, 0]);
 });
 
 test('a small space is shown to hold no solution', async () => {

@@ -87,7 +87,9 @@ export function isArithmeticChoice(fn: SourceFunction, node: Node): boolean {
 
 /** Every name that might be a type's, and some more. */
 const typeNamesOf = perUnit(({ text }) => {
-  const declarations = text.match(/\btypedef\b[^;{]*;|\}[\w\s,*]+;|\b(?:struct|class|enum|using|typename)\s+\w+/g);
+  const declarations = text.match(
+    /\btypedef\b[^;{]*;|\}[\s*]*\w+\s*(?:,[\w\s,*]+)?;|\b(?:struct|class|enum|using|typename)\s+\w+/g,
+  );
   return new Set(declarations?.flatMap((declaration) => declaration.match(/\w+/g) ?? []));
 });
 
