@@ -23,7 +23,7 @@ export type ValuesOf<P extends Parameters> = { readonly [Name in keyof P]: Value
 /** Parameters as the user gave them. */
 export type Settings = Readonly<Record<string, string | number>>;
 
-export function describeValues(parameter: Parameters[string]): string {
+function describeValues(parameter: Parameters[string]): string {
   if ('choices' in parameter) return `one of ${parameter.choices.join(', ')}`;
   return `a ${parameter.whole ? 'whole ' : ''}number from ${parameter.low} to ${parameter.high}`;
 }

@@ -6,7 +6,7 @@ import type { Strategy } from './strategy.js';
 
 export type { Budget, Found } from './gateway.js';
 
-export interface SearchProgress extends Moment {
+interface SearchProgress extends Moment {
   /** Undefined until a feasible input has run without a fault. */
   best: Found | undefined;
 }

@@ -22,7 +22,10 @@ export class Sequence {
   length: { scalar: Scalar; at: number } | undefined = undefined;
   /** The sequences that grow and shrink with this one, because one integer is the length of them all. */
   tied: Sequence[] = [this];
+  /** It ends at its first zero. */
   text = false;
+  /** People read it as text, however it ends. */
+  characters = false;
   order: ArrayShape['order'] = undefined;
   /** The elements hold lengths, sequences or unions, so a change to one can leave bytes out of use. */
   nested = false;
@@ -135,6 +138,7 @@ export function columnsOf(input: InputShape): Columns {
   function visitArray(shape: ArrayShape, at: number, context: Context): void {
     const sequence = new Sequence(at, knownLayout(shape.element).size, shape.capacity, context.guard);
     sequence.order = shape.order;
+    sequence.characters = shape.isText === true;
     if (shape.length) {
       const length = findLength(context.scopes, shape.length);
       sequence.length = { scalar: scalarOf(length.shape), at: length.at };
@@ -159,6 +163,7 @@ export function columnsOf(input: InputShape): Columns {
     else if (shape.kind === 'text') {
       const sequence = new Sequence(at, 1, shape.capacity, context.guard);
       sequence.text = true;
+      sequence.characters = true;
       sequences.push(sequence);
       addColumn(scalarOf(shape), at, { ...context, depth: context.depth + 1, within: { sequence, index: 0 } });
     } else {

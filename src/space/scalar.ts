@@ -154,6 +154,14 @@ export class Scalar {
     }
   }
 
+  /** `uniform` for `count` values that lie `step` bytes apart. */
+  uniformMany(record: Uint8Array, at: number, step: number, count: number, random: Random): void {
+    const end = at + count * step;
+    let next = at;
+    if (this.whole && step === this.bytes) for (; next + 4 <= end; next += 4) writeWord(record, next, random.bits());
+    for (; next < end; next += step) this.uniform(record, next, random);
+  }
+
   /** A random value that leans to the domain's ends, to zero and to powers of two. */
   draw(record: Uint8Array, at: number, random: Random): void {
     const kind = random.below(8);

@@ -5,21 +5,29 @@ import type { Space } from './space.js';
 
 /** A pass over a long array stops after this many tries in a row have failed, so that other passes get their turn. */
 const PATIENCE = 64;
+const CHANGES_PER_TRY = 8;
 
 class Shrinker {
   /** How many changes have been kept. */
   kept = 0;
+  private changesLeft: number;
 
   constructor(
     private readonly space: Space,
     public record: Uint8Array,
     private readonly stillHolds: (record: Uint8Array) => Promise<boolean>,
-    public triesLeft: number,
-  ) {}
+    private triesLeft: number,
+  ) {
+    this.changesLeft = CHANGES_PER_TRY * triesLeft;
+  }
+
+  get spent(): boolean {
+    return this.triesLeft <= 0 || this.changesLeft <= 0;
+  }
 
   async shorten(sequence: Sequence): Promise<void> {
     const count = () => sequence.count(this.record, 0);
-    for (let size = count(); size > 0 && this.triesLeft > 0; size >>= 1) {
+    for (let size = count(); size > 0 && !this.spent; size >>= 1) {
       for (let end = count(), failures = 0; end >= size && failures < PATIENCE; end = Math.min(end - size, count())) {
         const before = count();
         const kept = await this.attempt(
@@ -37,7 +45,7 @@ class Shrinker {
   /** Gives as many values as possible their simplest, by halving the stretch that is tried. */
   async clear(column: Column, from: number, to: number): Promise<void> {
     const { scalar, sequence, at } = column;
-    if (this.triesLeft <= 0 || from >= to) return;
+    if (this.spent || from >= to) return;
     const change = (record: Uint8Array) => {
       for (let i = from; i < to; i++) {
         scalar.set(record, at + i * sequence.step, sequence.order === 'permutation' ? i : simplestOf(column));
@@ -83,10 +91,12 @@ class Shrinker {
   }
 
   private changed(change: (record: Uint8Array) => void): Uint8Array | undefined {
-    if (this.triesLeft <= 0) return undefined;
+    if (this.spent) return undefined;
     const record = this.record.slice();
     change(record);
     this.space.repair(record, 0);
+    // Making a change takes time even when it is never tried, so those are limited too.
+    this.changesLeft--;
     return sameBytes(record, 0, this.record, 0, record.length) ? undefined : record;
   }
 
@@ -100,7 +110,7 @@ class Shrinker {
 }
 
 /** In text, a letter reads better than the space or control character that has the lowest code. */
-const simplestOf = ({ sequence }: Column): number => (sequence.text ? 'a'.charCodeAt(0) : 0);
+const simplestOf = ({ sequence }: Column): number => (sequence.characters ? 'a'.charCodeAt(0) : 0);
 
 /**
  * A shorter, simpler input for which `stillHolds` is true, asking at most `maxTries` times: fewer calls, shorter arrays
@@ -113,15 +123,16 @@ export async function shrink(
   maxTries: number,
 ): Promise<Uint8Array> {
   const shrinker = new Shrinker(space, Uint8Array.from(record), stillHolds, maxTries);
-  for (let kept = -1; kept < shrinker.kept && shrinker.triesLeft > 0; ) {
+  for (let kept = -1; kept < shrinker.kept && !shrinker.spent; ) {
     kept = shrinker.kept;
     for (const sequence of space.sequences) if (sequence.resizable) await shrinker.shorten(sequence);
     for (const column of space.columns) await shrinker.clear(column, 0, column.sequence.count(shrinker.record, 0));
     for (const column of space.columns) {
       const { sequence, scalar, at } = column;
-      if (sequence.text || sequence.order === 'permutation') continue;
-      for (let i = 0; i < sequence.count(shrinker.record, 0) && shrinker.triesLeft > 0; i++) {
-        if (Math.abs(scalar.get(shrinker.record, at + i * sequence.step)) > 1) await shrinker.lessen(column, i);
+      if (sequence.characters || sequence.order === 'permutation') continue;
+      const least = Math.max(1, scalar.low, -scalar.high);
+      for (let i = 0; i < sequence.count(shrinker.record, 0) && !shrinker.spent; i++) {
+        if (Math.abs(scalar.get(shrinker.record, at + i * sequence.step)) > least) await shrinker.lessen(column, i);
       }
     }
   }

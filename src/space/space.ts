@@ -5,6 +5,9 @@ import { makePermutation, sortValues } from './order.js';
 import type { Random } from './random.js';
 import { type InputShape, strideOf } from './shape.js';
 
+/** A longer array takes too long to draw value by value. */
+const LONGEST_LEANING = 4096;
+
 /**
  * The inputs of one shape, as flat records. Every record it hands out is *canonical*: each value is in its domain
  * and every byte not in use is zero, so two inputs are the same exactly when their bytes are.
@@ -93,11 +96,9 @@ export class Space {
         continue;
       }
       // Half of the arrays stay uniform: leaning in every element would make distinct values rare.
-      const lean = leaning && (capacity === 1 || random.chance(0.5));
-      for (let i = 0; i < count; i++) {
-        if (lean) scalar.draw(records, first + i * step, random);
-        else scalar.uniform(records, first + i * step, random);
-      }
+      if (leaning && count <= LONGEST_LEANING && (capacity === 1 || random.chance(0.5))) {
+        for (let i = 0; i < count; i++) scalar.draw(records, first + i * step, random);
+      } else scalar.uniformMany(records, first, step, count, random);
       if (sequence.order) this.restoreOrder(column, records, at);
     }
   }

@@ -17,6 +17,14 @@ test('a small space is enumerated, the answer is exact, and the search ends earl
   expect(await search(shape, needle, 'auto', 2999)).toMatchObject({ exact: false, ending: 'budget' });
 });
 
+test('a small space has its ends tried before it is counted through', async () => {
+  const { best } = await search(record({ n: int(1, false) }), ({ n }) => -n, 'auto', undefined, {
+    budget: { seconds: 60 },
+  });
+  expect(best.cost).toBe(-255);
+  expect(best.foundAfter.evaluations).toBeLessThan(8);
+});
+
 test('a noisy answer is never exact', async () => {
   const outcome = await search(record({ a: int(1, false, 0, 3) }), ({ a }) => a, 'auto', 100, {
     objective: { noisy: true },

@@ -40,6 +40,15 @@ test('a 64 KB input shrinks in few tries', async () => {
   expect(toJson(shape, result)).toEqual({ n: 1, buf: [255] });
 });
 
+test('values that cannot get simpler do not keep it busy', async () => {
+  const shape = record({
+    a: array(int(1, false, 10, 99), 65536),
+    s: array(int(1, false, 32, 126), 3, { isText: true }),
+  });
+  const { a, s } = await shrunk(shape, { a: new Array(65536).fill(10), s: 'x~ ' }, () => true, 50);
+  expect([new Set(a), s]).toEqual([new Set([10]), 'aaa']);
+});
+
 test('only valid inputs are tried, and no more than allowed', async () => {
   await fc.assert(
     fc.asyncProperty(anyShape, fc.integer(), async (shape, seed) => {

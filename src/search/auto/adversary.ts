@@ -7,6 +7,8 @@ import type { Tactic, Workshop } from './workshop.js';
 
 /** A game costs one trace for each element. */
 const MOST_ELEMENTS = 4096;
+/** When neither element is the suspect, the one that recurs more in this many further comparisons is fixed. */
+const LOOKAHEAD = 8;
 
 /** One attempt to order an array against the routine. */
 interface Game {
@@ -125,7 +127,12 @@ export class Adversary implements Tactic {
         if (first !== second) game.suspect = Math.max(first, second);
         continue;
       }
-      const guess = Math.imul(site ^ game.salt, 0x9e3779b1) < 0 ? first : second;
+      let lead = Math.imul(site ^ game.salt, 0x9e3779b1) < 0 ? 0.5 : -0.5;
+      for (const next of comparisons.slice(game.position + 1, game.position + 1 + LOOKAHEAD)) {
+        const met = next.kind === kind ? [freeElement(next.left, kind), freeElement(next.right, kind)] : [];
+        lead += Number(met.includes(first)) - Number(met.includes(second));
+      }
+      const guess = lead > 0 ? first : second;
       const chosen = first === game.suspect || second === game.suspect ? game.suspect : guess;
       game.suspect = first + second - chosen;
       free.delete(chosen);

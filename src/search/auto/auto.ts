@@ -21,7 +21,7 @@ import { Schedule } from './schedule.js';
 import { Solver } from './solver.js';
 import { FEW_EVALUATIONS, type Tactic, Workshop } from './workshop.js';
 
-/** Spaces up to this size are enumerated beside the search, and those up to the second in place of it. */
+/** Under a time budget, spaces up to this size are enumerated beside the search; with noise, up to the second. */
 const ENUMERABLE = 2 ** 24;
 const TINY = 2 ** 8;
 
@@ -104,9 +104,9 @@ class Auto implements Strategy {
     this.charged = this.spending();
     // What the enumeration needs is set aside, with a margin for the traces that one batch may take.
     const spare = context.evaluationLimit - context.evaluations - (enumerator?.remaining ?? 0) - MOST_TRACES;
-    if (enumerator?.ready() && (spare <= 0 || context.space.size <= TINY)) this.current = enumerator;
+    if (enumerator?.ready() && spare <= (this.scatter.opening ? -MOST_TRACES : 0)) this.current = enumerator;
     else this.current = this.scatter.opening ? this.scatter : this.schedule.next((tactic) => tactic.ready?.() ?? true);
-    const most = enumerator?.ready() && this.current !== enumerator ? Math.min(limit, spare) : limit;
+    const most = enumerator?.ready() && this.current !== enumerator ? Math.min(limit, Math.max(1, spare)) : limit;
     const asked = this.current.ask(records, most);
     return typeof asked === 'number' ? asked : asked.then((count) => count || this.fallBack(records, most));
   }

@@ -75,11 +75,12 @@ export class Explorer implements Tactic {
   private restart(lane: { climber: Climber; patience: number }): void {
     const { start } = this;
     const { random, mutator, archive, context, moveCount, valueCount } = this.workshop;
-    const kind = random.below(8);
+    const kind = random.below(valueCount <= 16 ? 11 : 9);
     if (kind < 2) {
       start.fill(0);
       context.space.repair(start, 0);
     } else if (kind < 4) mutator.drawPatterned(start, 0);
+    else if (kind >= 8) mutator.drawSmall(start, 0);
     else if (kind === 4) context.space.draw(start, 0, random);
     else if (kind === 5 && archive.entries.length > 0) start.set(archive.pick(random).record);
     else {

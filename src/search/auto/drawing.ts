@@ -1,16 +1,13 @@
 import { copyBytes } from '../../space/bytes.js';
 import { nextInput, resetColumns } from '../../space/enumerate.js';
 import type { Edit } from '../../space/moves/edit.js';
-import { spread } from '../../space/moves/ranges.js';
+import { repeatValues, spread, uniformly } from '../../space/moves/ranges.js';
 import type { Tactic, Workshop } from './workshop.js';
 
-const uniformly = (edit: Edit) => {
-  for (let i = 0; i < edit.count; i++) edit.scalar.uniform(edit.records, edit.at(i), edit.random);
-};
-
-const level = (edit: Edit, value: number) => {
-  for (let i = 0; i < edit.count; i++) edit.scalar.set(edit.records, edit.at(i), value);
-};
+function level(edit: Edit, value: number): void {
+  edit.scalar.set(edit.records, edit.first, value);
+  repeatValues(edit, 1);
+}
 
 /** What a tester tries first, at the greatest length: zeros, random values, both orders, both ends, and all alike but the last. */
 const OPENING: ((edit: Edit) => void)[] = [
@@ -52,7 +49,8 @@ export class Scatter implements Tactic {
     if (turn <= OPENING.length) {
       copyBytes(records, base, context.space.simplest(), 0, stride);
       if (turn > 0) mutator.paint(records, base, true, OPENING[turn - 1]);
-    } else if (this.workshop.valueCount > 2 && random.below(4) > 0) mutator.drawPatterned(records, base);
+    } else if (random.below(4) === 0) mutator.drawSmall(records, base);
+    else if (this.workshop.valueCount > 2 && random.below(4) > 0) mutator.drawPatterned(records, base);
     else context.space.draw(records, base, random);
   }
 }

@@ -77,7 +77,9 @@ export class Locator {
   }
 
   /** Ways to turn the operand `seen` into `wanted`: at most `most` for each width and byte order. */
-  patches(seen: Uint8Array, wanted: Uint8Array, kind: Comparison['kind'], most: number): Patch[] {
+  patches(seen: Uint8Array, operand: Uint8Array, kind: Comparison['kind'], most: number): Patch[] {
+    // An operand is a view of its whole trace, which a waiting patch must not keep alive.
+    const wanted = operand.slice();
     if (kind === 'bytes') {
       const end = seen.indexOf(0);
       return this.find(

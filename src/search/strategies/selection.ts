@@ -2,7 +2,7 @@ import type { Random } from '../../space/random.js';
 import { INFEASIBLE, type Scored } from '../strategy.js';
 
 export const selections = ['tournament', 'roulette', 'sigma', 'rank'] as const;
-export type Selection = (typeof selections)[number];
+type Selection = (typeof selections)[number];
 
 /** How far each member is below the worst. Only those as feasible as the best count, so that one scale holds. */
 function fitnesses(members: readonly Scored[]): number[] {

@@ -12,7 +12,7 @@ const after = new Float64Array(MOST_VALUES);
 /** Chooses a few different values in random order, and says how many. */
 function gather(edit: Edit): number {
   let count = 0;
-  for (let misses = 0; misses < count + 1 && count < Math.min(MOST_VALUES, edit.space.valueCount); ) {
+  for (let misses = 0; misses < 2 * count + 1 && count < Math.min(MOST_VALUES, edit.space.valueCount); ) {
     const at = count === 0 ? edit.element() : edit.other(places[0]);
     let known = 0;
     while (known < count && places[known] !== at) known++;
@@ -68,6 +68,18 @@ export const follow: Move = {
       scalars[i].add(records, places[i], derive(edit, i, count) - before[i] || 0);
       after[i] = scalars[i].get(records, places[i]);
     }
+    edit.needsRepair = true;
+  },
+};
+
+/** Adds one step to several values, which keeps their differences and changes their sum. */
+export const translate: Move = {
+  name: 'translate',
+  needs: 'several',
+  apply(edit) {
+    const count = gather(edit);
+    const step = edit.random.bits() < 0 ? edit.random.sign() * edit.random.scale(255) : stepOf(edit);
+    for (let i = 0; i < count; i++) scalars[i].add(edit.records, places[i], step);
     edit.needsRepair = true;
   },
 };

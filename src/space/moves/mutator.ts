@@ -4,15 +4,16 @@ import type { Space } from '../space.js';
 import type { Dictionary } from './dictionary.js';
 import { Edit, lottery, type Move, type Need } from './edit.js';
 import { copyingMoves, reorderingMoves } from './elements.js';
-import { follow } from './follow.js';
+import { follow, translate } from './follow.js';
 import { lengthMoves } from './lengths.js';
-import { patterns, rangeMoves } from './ranges.js';
+import { patterns, rangeMoves, repeatValues } from './ranges.js';
 import { relationMoves, valueMoves } from './values.js';
 
 const allMoves = [
   ...valueMoves,
   ...relationMoves,
   follow,
+  translate,
   ...rangeMoves,
   ...reorderingMoves,
   ...copyingMoves,
@@ -21,6 +22,8 @@ const allMoves = [
 
 /** How often a move looks for a column that is in use before it gives up. */
 const TRIES = 8;
+/** Small values are drawn one by one for this many elements, and then repeat. */
+const LONGEST_SMALL = 2039;
 
 const grows = ({ needs }: Move): boolean => needs === 'resizable' || needs === 'bytes';
 
@@ -118,6 +121,20 @@ export class Mutator {
     this.paint(records, base, random.below(4) > 0, (edit) => {
       if (edit.count > 1) (shared ?? random.pick(patterns))(edit);
       else if (random.below(4) === 0) edit.notable(edit.first);
+    });
+  }
+
+  /** Writes an input whose values are all small, on one scale: there, relations between them hold by chance. */
+  drawSmall(records: Uint8Array, base: number): void {
+    const { random } = this;
+    const size = 2 << random.scale(11);
+    const lowest = random.below(4) > 0 ? 0 : -size;
+    this.space.draw(records, base, random);
+    this.paint(records, base, random.bits() < 0, (edit) => {
+      const count = Math.min(edit.count, LONGEST_SMALL);
+      for (let i = 0; i < count; i++)
+        edit.scalar.set(records, edit.at(i), lowest + random.fraction() * (size - lowest));
+      repeatValues(edit, count);
     });
   }
 

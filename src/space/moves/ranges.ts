@@ -3,6 +3,9 @@ import { reverseItems, sortValues } from '../order.js';
 import type { Edit, Move } from './edit.js';
 import { factorOf, stepOf } from './values.js';
 
+/** Notable values are slow to draw, so a longer mix of them repeats. */
+const LONGEST_MIX = 2039;
+
 /** Repeats the span's first `period` values over the rest of it. */
 export function repeatValues(edit: Edit, period: number): void {
   const { records, step, scalar } = edit;
@@ -63,12 +66,16 @@ function progression(edit: Edit): void {
   }
 }
 
+export function uniformly(edit: Edit): void {
+  edit.scalar.uniformMany(edit.records, edit.at(edit.from), edit.step, edit.size, edit.random);
+}
+
 function scramble(edit: Edit): void {
-  const { scalar, records, random } = edit;
-  const kind = random.below(4);
-  for (let i = edit.from; i < edit.from + edit.size; i++) {
-    if (kind === 0) edit.notable(edit.at(i));
-    else scalar.uniform(records, edit.at(i), random);
+  const period = Math.min(edit.size, LONGEST_MIX);
+  if (edit.random.below(4) > 0) uniformly(edit);
+  else {
+    for (let i = 0; i < period; i++) edit.notable(edit.at(edit.from + i));
+    repeatValues(edit, period);
   }
 }
 
