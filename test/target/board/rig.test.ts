@@ -112,9 +112,9 @@ describe('a rig that fails', () => {
     ['slips by one', 'say("3 cycles=99999");', /answered "3 cycles=99999"/],
     ['never ends its line', 'process.stdout.write("x".repeat(200000));', /a line without end/],
     ['gives up', 'say("error no power");', /reported "error no power"/],
-  ])('%s, and what it had measured is kept', async (_, failure, message) => {
+  ])('%s, and what it had measured is kept', async (name, failure, message) => {
     const cwd = rigFolder(`if (id > 3) { ${failure} } else ${plain}`);
-    const result = await search(request(cwd, { 'rig-timeout': '3s' }));
+    const result = await search(request(cwd, name === 'stalls' ? { 'rig-timeout': '3s' } : {}));
     expect(result.routines[0]).toMatchObject({
       error: { code: 'target', message: expect.stringMatching(message) },
       best: { input: { n: 255 }, cycles: { estimate: 355, samples: 1 } },
