@@ -4,7 +4,7 @@ import { Random } from '../space/random.js';
 import type { Space } from '../space/space.js';
 import { type Elite, Elites } from './elites.js';
 import type { Allowance, Comparison, Objective } from './objective.js';
-import { INFEASIBLE, indexOfBest, type Results, type Scored, type SearchContext, scoreOf } from './strategy.js';
+import { INFEASIBLE, type Results, type Scored, type SearchContext, scoreOf } from './strategy.js';
 
 export interface Budget {
   /** Counted from the first evaluation. */
@@ -134,13 +134,22 @@ export class Gateway implements SearchContext {
     // Quick to rise and slow to fall, so that one cheap batch does not let in a thousand dear candidates.
     this.effortPerCandidate = Math.max(effort / count, this.effortPerCandidate / 2);
     this.cutShort ||= completed < asked;
-    for (let i = 0; i < completed; i++) scores[i] = scoreOf(costs[i], distances[i]);
-    const results = { records, count: completed, scores, feedback };
     if (completed > 0) {
-      const index = indexOfBest(results);
+      const index = this.score(completed);
       this.keep(index, executions === completed ? before + index + 1 : this.evaluations);
     }
-    return results;
+    return { records, count: completed, scores, feedback };
+  }
+
+  /** Scores the first `count` candidates, and says which is the best. */
+  private score(count: number): number {
+    const { costs, distances, scores } = this;
+    let best = 0;
+    for (let i = 0; i < count; i++) {
+      scores[i] = scoreOf(costs[i], distances[i]);
+      if (scores[i] < scores[best]) best = i;
+    }
+    return best;
   }
 
   private keep(index: number, evaluations: number): void {

@@ -68,15 +68,10 @@ export function defineStrategy<const P extends Parameters>(definition: StrategyD
 
 /** Scores from here up are those of inputs that break the precondition. */
 export const INFEASIBLE = 1e300;
+const HIGHEST_COST = INFEASIBLE / 2;
 
 export function scoreOf(cost: number, distance: number): number {
-  if (cost < Infinity) return Math.min(cost, INFEASIBLE / 2);
+  if (cost < HIGHEST_COST) return cost;
+  if (cost < Infinity) return HIGHEST_COST;
   return distance > 0 ? INFEASIBLE * (1 + Math.log1p(Math.min(distance, Number.MAX_VALUE))) : Infinity;
-}
-
-/** The index of the lowest score; the first, among equals. */
-export function indexOfBest({ scores, count }: Results): number {
-  let best = 0;
-  for (let i = 1; i < count; i++) if (scores[i] < scores[best]) best = i;
-  return best;
 }

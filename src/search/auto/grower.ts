@@ -103,8 +103,10 @@ export class Grower implements Tactic {
   private sizeOf(records: Uint8Array, base: number): number {
     let elements = 0;
     let product = 1;
-    for (const sequence of this.resizable) elements += sequence.count(records, base);
-    for (const { scalar, sequence, at } of this.measured) {
+    const { resizable, measured } = this;
+    for (let s = 0; s < resizable.length; s++) elements += resizable[s].count(records, base);
+    for (let c = 0; c < measured.length; c++) {
+      const { scalar, sequence, at } = measured[c];
       for (let i = sequence.count(records, base) - 1; i >= 0; i--) {
         product *= 1 + Math.abs(scalar.get(records, base + at + i * sequence.step));
       }

@@ -1,7 +1,7 @@
 import { copyBytes } from '../../space/bytes.js';
 import type { Column } from '../../space/columns.js';
 import { Mutator } from '../../space/moves/mutator.js';
-import { indexOfBest, type Results, type Scored, type SearchContext, type Strategy } from '../strategy.js';
+import type { Results, Scored, SearchContext, Strategy } from '../strategy.js';
 
 /** A sequential search. Each `yield` has the walker's trial evaluated, and gives its score. */
 export type Walk<Return = void> = Generator<void, Return, number>;
@@ -118,18 +118,14 @@ export class Chains implements Strategy {
     this.first = (this.first + count) % chains.length;
   }
 
-  adopt(results: Results): void {
-    const index = indexOfBest(results);
+  /** Walks begin again at these inputs, the best first. */
+  adopt({ records, scores, count }: Results): void {
+    const { waiting } = this;
     const { stride } = this.context.space;
-    this.offer({ record: results.records.slice(index * stride, (index + 1) * stride), score: results.scores[index] });
-  }
-
-  /** Has a walk begin at `start`; the best of those waiting goes first. */
-  offer(start: Scored): void {
-    if (start.score === Infinity) return;
-    this.waiting.push(start);
-    this.waiting.sort((a, b) => b.score - a.score);
-    if (this.waiting.length > MOST_WAITING) this.waiting.shift();
+    for (let i = 0; i < count; i++) {
+      if (scores[i] < Infinity) waiting.push({ record: records.slice(i * stride, (i + 1) * stride), score: scores[i] });
+    }
+    waiting.sort((a, b) => b.score - a.score).splice(0, waiting.length - MOST_WAITING);
   }
 
   private *forever(walker: Walker): Walk {

@@ -48,6 +48,8 @@ export class Edit {
   /** Another good input, to borrow from. */
   donor: Uint8Array;
   private readonly others: Column[];
+  /** The input is lone variables that are always in use. Such routines are the quickest, so `other` has a short cut. */
+  private readonly loose: boolean;
 
   constructor(
     readonly space: Space,
@@ -56,6 +58,7 @@ export class Edit {
   ) {
     this.donor = space.simplest();
     this.others = lottery(space.columns);
+    this.loose = space.sequences.length === 0 && space.columns.every(({ sequence }) => !sequence.guard);
   }
 
   aim(column: Column): void {
@@ -108,6 +111,7 @@ export class Edit {
   /** Chooses a value to work from, other than the one at `not` where it can, and says where it is. */
   other(not: number): number {
     const { count, random, others } = this;
+    if (this.loose) return this.otherVariable();
     this.otherScalar = this.scalar;
     if (count > 1 && (this.space.columns.length === 1 || random.below(4) > 0)) {
       const distance = random.bits() < 0 ? random.scale(count - 1) * random.sign() : 1 + random.below(count - 1);
@@ -125,6 +129,14 @@ export class Edit {
       return place;
     }
     return not;
+  }
+
+  private otherVariable(): number {
+    const { others } = this;
+    const drawn = others[this.random.below(others.length - 1)];
+    const { scalar, at } = drawn === this.column ? others[others.length - 1] : drawn;
+    this.otherScalar = scalar;
+    return this.base + at;
   }
 
   /** Copies a value of the type `source`, exactly where the types allow. */
