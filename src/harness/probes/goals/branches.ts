@@ -52,7 +52,7 @@ export function describeWay({ unit }: SourceFunction, decision: Decision, way: n
 }
 
 function probeSwitch(
-  { program, taps }: Placing,
+  { taps }: Placing,
   fn: SourceFunction,
   decision: Switch,
   first: number,
@@ -63,7 +63,7 @@ function probeSwitch(
     const values = (decision.arms[way] ?? []).flatMap((label) => caseValue(label) ?? []);
     const gaps = values.map((value) => `${note}[0] - (long double)(${textOf(fn.unit, value).split(' ... ')[0]})`);
     return (gaps.length > 0 ? gaps : ['0']).map((gap) =>
-      program.raise(first + way, `1 / (1 + longpole_distance(${gap}))`),
+      `longpole_missed(${first + way}, ${gap});`,
     );
   };
   taps.observe(fn, decision.value, (note) =>
@@ -73,10 +73,11 @@ function probeSwitch(
 
 /** Wraps a test so that it sets one of two probes, for false and for true, and says in the other how near it came. */
 export function probeTest({ program, taps }: Placing, fn: SourceFunction, test: Node, first: number): void {
-  const near = program.raise('first + !truth', '1 / (1 + longpole_distance(longpole_converted(notes)))');
   program.define(
     'int longpole_turn(int first, int truth, long double *notes)',
-    `longpole_probes[first + truth] = 1; ${near} return truth;`,
+    `longpole_probes[first + truth] = 1;
+    if (longpole_probes[first + !truth] < 1) longpole_missed(first + !truth, longpole_converted(notes));
+    return truth;`,
   );
   taps.aroundTest(fn, test, `longpole_turn(${first}, `, (notes) => `, ${notes})`);
 }

@@ -28,8 +28,10 @@ const replacements: Record<string, string[] | undefined> = {
 function defineChecks({ program }: Placing): void {
   program.define(
     'void longpole_compare_mutant(int probe, int differs, long double *p)',
-    `long double gap = longpole_converted(p);
-    int order = p[0] < p[2] ? 1 : p[0] == p[2] ? 2 : p[0] > p[2] ? 4 : 8;
+    `long double gap; int order;
+    if (longpole_probes[probe] >= 1) return;
+    gap = longpole_converted(p);
+    order = p[0] < p[2] ? 1 : p[0] == p[2] ? 2 : p[0] > p[2] ? 4 : 8;
     longpole_raise(probe, p[1] == 0 ? ${inapplicable} : differs & order ? 1 : 1 / (1 + longpole_distance(gap)));`,
   );
   // An integer result is given modulo its width, and an integer division by zero as a value that none has.
@@ -55,6 +57,7 @@ function defineChecks({ program }: Placing): void {
   program.define(
     'void longpole_operate_mutant(int probe, int sign, int other, long double *p)',
     `long double a, b;
+    if (longpole_probes[probe] >= 1) return;
     longpole_converted(p);
     if (p[1] == 0) { longpole_raise(probe, ${inapplicable}); return; }
     a = longpole_apply(sign, p); b = longpole_apply(other, p);

@@ -22,14 +22,17 @@ export function placeRisks({ program, taps, targets }: Placing, fn: SourceFuncti
     'double longpole_height(long double value)',
     'return 1 / (1 + longpole_distance(value < 0 ? 1e20L * (1 - value) : 1e20L / (1 + value)));',
   );
+  // `seen` holds the highest and the lowest value so far, so that most values cost two comparisons.
   program.define(
-    'void longpole_index(int probe, long double *note)',
-    `longpole_raise(probe, note[1] ? longpole_height(note[0]) : ${inapplicable});
-    longpole_raise(probe + 1, note[1] ? longpole_height(-note[0]) : ${inapplicable});`,
+    'void longpole_index(int probe, long double *note, double *seen)',
+    `double value = (double)note[0]; int isFirst = longpole_probes[probe] == 0;
+    if (note[1] == 0) { longpole_probes[probe] = longpole_probes[probe + 1] = ${inapplicable}; return; }
+    if (isFirst || value > seen[0]) longpole_raise(probe, longpole_height(seen[0] = value));
+    if (isFirst || value < seen[1]) longpole_raise(probe + 1, longpole_height(-(seen[1] = value)));`,
   );
   program.define(
-    'void longpole_overflow(int probe, long double *note)',
-    `if (note[1] != ${typeCodes.int} && note[1] != ${typeCodes.long}) note[1] = 0; longpole_index(probe, note);`,
+    'void longpole_overflow(int probe, long double *note, double *seen)',
+    `if (note[1] != ${typeCodes.int} && note[1] != ${typeCodes.long}) note[1] = 0; longpole_index(probe, note, seen);`,
   );
   program.define(
     'void longpole_divisor(int probe, long double *note)',
@@ -47,6 +50,7 @@ export function placeRisks({ program, taps, targets }: Placing, fn: SourceFuncti
     const first = program.probes.reserve(`risk ${keyOf(fn, node)}`, count);
     for (let probe = first; probe < first + count; probe++)
       targets[probe] = { parents, isPursued: true, risk: fn.unit.locate(node) };
-    taps.observe(fn, watched, (note) => `longpole_${kind}(${first}, ${note});`);
+    const seen = count > 1 ? `, longpole_tallies + ${program.tallies.reserve(`extremes ${first}`, 2)}` : '';
+    taps.observe(fn, watched, (note) => `longpole_${kind}(${first}, ${note}${seen});`);
   }
 }
