@@ -20,7 +20,7 @@ export async function analyse(description: Description, codes: Preprocessed[], s
   const { fn, calls } = description;
   const probes = codes.map((code) => new Probe(code, scratch));
   const routine = await readRoutine(fn, probes);
-  const program = new Program([routine.probe, ...probes.filter((probe) => probe !== routine.probe)], routine.scope);
+  const program = new Program([routine.probe, ...probes.filter((probe) => probe !== routine.probe)], routine.scope, fn);
   const variables = await planVariables(description, routine, program);
   await tieLengths(variables, program, calls !== undefined);
   const shape = inputShapeOf(variables, calls);

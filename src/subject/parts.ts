@@ -131,6 +131,8 @@ export type Role =
       expression: string;
       /** Its symbol, when no source defines it. */
       missingSymbol?: string;
+      /** For a function's own static, which `expression` names only there: the line that declares it. */
+      declaredAt?: number;
     }
   | {
       role: 'stub';

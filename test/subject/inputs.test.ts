@@ -231,7 +231,7 @@ describe('mistakes', () => {
     [{ 'data[4]': 'out align 3' }, /power of two/],
     [{ limit: '1..9' }, /limit is const/],
     [{ SIZE: '1..9' }, /SIZE is not a variable/],
-    [{ hidden: '1' }, /own static variables cannot be named/],
+    [{ hidden: '1' }, /write FUNCTION::hidden/],
     [{ hal: '1' }, /write --input 'hal\(\)=1'/],
     [{ 'own()': '1' }, /own is defined in .*f\.c/],
     [{ 'int level': '1' }, /a parameter already/],

@@ -3,6 +3,7 @@ import { mentions } from '../../subject/code/brackets.js';
 import { bytesOf, type Part, partsOf, type Variable } from '../../subject/parts.js';
 import type { Subject } from '../../subject/subject.js';
 import { alias, assertSize, integerType } from './c-text.js';
+import { addressOfOwnStatic } from './own-statics.js';
 
 export interface Slot {
   variable: Variable;
@@ -70,13 +71,14 @@ export function globalAccessor(variable: Of<'global'>, index: number): string[] 
   const { expression, size, missingSymbol, part, alignment, source } = variable;
   const storage = `longpole_missing_${index}`;
   const definition = `static char ${storage}[${Math.max(1, bytesOf(part))}] __asm__("${storage}") __attribute__((__used__, __aligned__(${alignment})));`;
+  const own = variable.declaredAt === undefined ? undefined : addressOfOwnStatic(index);
   return [
-    ...(size > 0 ? [assertSize(String(index), expression, size)] : []),
+    ...(own?.declarations ?? (size > 0 ? [assertSize(String(index), expression, size)] : [])),
     ...(missingSymbol === undefined ? [] : [definition, alias(missingSymbol, storage)]),
     ...(source === 0 ? [] : [`${hidden} void *longpole_global_${index}(void) __asm__("longpole_global_${index}");`]),
     `${source === 0 ? 'static __inline__ ' : ''}void *longpole_global_${index}(void) {`,
     // The compiler must not see where the pointer goes, or it would drop a store to what is declared const.
-    `void *longpole_p = (void *)&(${expression}); __asm__("" : "+r"(longpole_p)); return longpole_p; }`,
+    `void *longpole_p = ${own?.address ?? `(void *)&(${expression})`}; __asm__("" : "+r"(longpole_p)); return longpole_p; }`,
   ];
 }
 

@@ -2,10 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { conditionPrelude } from '../../condition/index.js';
 import type { Source, Subject } from '../../subject/subject.js';
-import { includeLine } from '../../subject/toolchain/sources.js';
 import { packageRoot } from '../../support/paths.js';
 import { callOf } from './call.js';
 import { exceptionHeaders, terminateHandler } from './exceptions.js';
+import { sourceText } from './own-statics.js';
 import { runBody } from './run.js';
 import { scatterPrelude } from './scatter.js';
 import { globalAccessor, slotsOf } from './storage.js';
@@ -53,7 +53,7 @@ function readerOfStatics({ keptStatics = [] }: Source): string[] {
   return ['__attribute__((__used__)) static void longpole_read(void **longpole_to) {', ...keptStatics.map(read), '}'];
 }
 
-/** One unit for each source, which includes it unchanged. The first is followed by the glue that native/glue.h describes. */
+/** One unit for each source, which starts with it. The first is followed by the glue that native/glue.h describes. */
 export async function generateUnits(subject: Subject): Promise<Unit[]> {
   const glue = await glueOf(subject);
   return subject.sources.map((source, index) => {
@@ -63,7 +63,7 @@ export async function generateUnits(subject: Subject): Promise<Unit[]> {
     const headers = index === 0 && source.language === 'c++' ? [exceptionHeaders] : [];
     const lines = [
       ...headers,
-      includeLine(source),
+      sourceText(subject, index),
       restoreKeywords,
       ...readerOfStatics(source),
       ...(index === 0 ? glue : accessors),

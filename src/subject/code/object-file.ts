@@ -3,6 +3,7 @@ import { type Entry, parseDwarf } from './dwarf.js';
 
 export interface ObjectFile {
   entries: Entry[];
+  symbols: string[];
   bytesOf(section: string): Buffer;
   /** The symbol whose address the section holds, if this file leaves it undefined. */
   undefinedIn(section: string): string | undefined;
@@ -18,6 +19,7 @@ export async function readObjectFile(path: string, sections: string[]): Promise<
   };
   return {
     entries: parseDwarf(text),
+    symbols: Array.from(blockAfter("Symbol table '.symtab'").matchAll(/\S+$/gm), ([name]) => name),
     bytesOf(section) {
       const rows = blockAfter(`Hex dump of section '${section}':`).matchAll(/^ {2}0x[0-9a-f]+ (.{35})/gm);
       return Buffer.from([...rows].map((row) => row[1].replaceAll(' ', '')).join(''), 'hex');

@@ -14,6 +14,7 @@ interface Answer {
   undefinedSymbol?: string;
   /** All the debug information that came with the answer. */
   entries: Entry[];
+  symbols: string[];
 }
 
 /** An answer, or the compiler's reason for giving none. */
@@ -163,6 +164,7 @@ function answerOf({ kind }: Question, index: number, object: ObjectFile): Answer
     bytes: object.bytesOf(`.longpole.${index}`),
     undefinedSymbol: object.undefinedIn(`.longpole.${index}`),
     entries: object.entries,
+    symbols: object.symbols,
   };
 }
 

@@ -98,7 +98,16 @@ function unaliased(name: FunctionName, code: Preprocessed): FunctionName {
   return { ...name, base };
 }
 
-async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | { error?: string }> {
+interface Found extends Pick<Callee, 'preface' | 'address'> {
+  entry: Entry;
+  definition: Definition | undefined;
+  location: Routine['location'];
+  /** The symbol table of a build that holds it. */
+  symbols: string[];
+}
+
+/** The function of that name, if this source defines it. */
+export async function findFunction(probe: Probe, written: FunctionName): Promise<Found | { error?: string }> {
   const { code } = probe;
   const { language, path, cwd } = code.source;
   const name = unaliased(written, code);
@@ -113,11 +122,20 @@ async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | 
     entry = subprogramOf(await probe.constant(address, `${preface}\n${directCall(name, address)}`), name, language);
   }
   if (!entry) return {};
-  probe.context = usingDirectives(entry.scope, code);
-
   const line = entry.number('decl_line') ?? 1;
   const definitions = code.definitions(name.base);
   const definition = definitions.toSorted((a, b) => Math.abs(a.line - line) - Math.abs(b.line - line)).at(0);
+  const location = { file: resolve(cwd, definition?.file ?? path), line: definition?.line ?? line };
+  return { entry, preface, address, definition, location, symbols: reply.symbols };
+}
+
+async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | { error?: string }> {
+  const found = await findFunction(probe, written);
+  if (!('entry' in found)) return found;
+  const { entry, preface, address, definition, location } = found;
+  const { language } = probe.code.source;
+  probe.context = usingDirectives(entry.scope, probe.code);
+
   const formal = parametersOf(entry);
   const isMethod = formal[0]?.has('artificial') ?? false;
   const parameters = formal.map(async (parameter, i): Promise<Parameter> => {
@@ -134,9 +152,9 @@ async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | 
   const isScalar = returned.kind === 'pointer' ? !returned.isReference : ['int', 'float'].includes(returned.kind);
   return {
     name: written.qualified,
-    scope: name.scope,
+    scope: written.scope,
     probe,
-    location: { file: resolve(cwd, definition?.file ?? path), line: definition?.line ?? line },
+    location,
     callee: {
       preface: language === 'c' ? cPreface : `${preface}\n${probe.context}`,
       address,

@@ -54,8 +54,20 @@ function planText(
   return { kind: 'array', ...described, element: character, stride: 1, extent, capacity: 0, isText: true };
 }
 
-function unknownLength(element: Type, site: Site, domain: Domain): Error {
+function unknownLength(element: Type, site: Site, domain: Domain, locals: string[]): Error {
   const { place } = site;
+  const start = locals[locals.indexOf(place) - 1];
+  if (start !== undefined && /(^|_)(end|last|limit)$|[a-z](End|Last|Limit)$/.test(place) && !domain.input) {
+    const options = [
+      asOption('int n', `0..${guessedLength}`),
+      asOption(`${start}[n]`, 'any'),
+      asOption(place, `${start} + n`),
+    ];
+    return refusal(
+      inputOf(site),
+      `Nothing says where ${place} points. If it is the end of ${start}, add:\n  ${options.join(' ')}\nIf it has elements of its own, add ${asOption(`${place}[${guessedLength}]`, 'any')}.`,
+    );
+  }
   const stated = domain.input ? domain.text : undefined;
   const options = [
     `${asOption(`${place}[${guessedLength}]`, stated ?? 'any')} for that many elements, or with the name of the input that counts them`,
@@ -85,7 +97,7 @@ export async function planArray(type: TypeOf<'array'>, site: Site, planner: Plan
   const domain = elementDomain(site);
   const isLeaf = site.wishes.every(({ steps }) => steps.length === 1 && steps[0].kind === 'elements');
   if (domain.kind === 'text' && isCharacter(element) && isLeaf) return planText(element, extent, site, domain);
-  if (!extent) throw unknownLength(element, site, domain);
+  if (!extent) throw unknownLength(element, site, domain, planner.locals);
 
   const place = `${site.place}[${extent.text}]`;
   const inner: Site = {

@@ -3,6 +3,7 @@ import { arrayOf, type Type, typeOf } from '../code/types.js';
 import type { InputDescription } from '../description.js';
 import { childrenOf, type Part, type Role, type Variable } from '../parts.js';
 import { initialValue } from './domain.js';
+import { findOwnStatic } from './own-statics.js';
 import type { Root } from './place.js';
 import type { Program } from './program.js';
 import { asOption, refusal } from './refusal.js';
@@ -16,11 +17,13 @@ interface Located {
   isBehindPointer?: boolean;
 }
 
-interface Sighting {
+export interface Sighting {
   source: number;
   type: Type;
   isAssignable: boolean;
   missingSymbol?: string;
+  /** For a function's own static: its bare name, and the line that declares it. */
+  own?: { expression: string; declaredAt: number };
 }
 
 async function sight(name: string, probe: Probe, source: number): Promise<Sighting | { error: string }> {
@@ -61,7 +64,9 @@ function unknownName(
   if (root.kind === 'expression') return refusal(input, `${reason}.${suggestion}`);
   const listed = locals.length > 0 ? ` The parameters are ${locals.join(', ')}.` : '';
   const hint =
-    reason === undefined ? listed : " A function's own static variables cannot be named; --calls reaches their states.";
+    reason === undefined || root.name.includes('::')
+      ? listed
+      : ` For a static variable inside another function, write FUNCTION::${root.name}.`;
   return refusal(input, `${root.name} is neither a parameter nor a global.${suggestion || hint}`);
 }
 
@@ -69,7 +74,8 @@ function unknownName(
 async function locateGlobal(root: Root, wishes: Wish[], program: Program, locals: string[]): Promise<Located> {
   const { input } = wishes[0].domain;
   const name = root.kind === 'expression' ? program.withStandardNames(root.name) : root.name;
-  const found = await findGlobal(name, program);
+  const own = root.kind === 'name' ? await findOwnStatic(name, input, program) : undefined;
+  const found = own ?? (await findGlobal(name, program));
   if (!('type' in found)) throw unknownName(root, found.error, input, program, locals);
   const { source, type, missingSymbol } = found;
   if (type.kind === 'function')
@@ -81,10 +87,10 @@ async function locateGlobal(root: Root, wishes: Wish[], program: Program, locals
   const isRegister =
     type.isVolatile && (root.kind === 'expression' || program.probes[source].code.macro(name) !== undefined);
   const isWritable = found.isAssignable && (!type.isConst || isRegister || missingSymbol !== undefined);
-  if (isWritable) return { role: { role: 'global', source, expression: name, missingSymbol }, type };
+  if (isWritable) return { role: { role: 'global', source, expression: name, missingSymbol, ...found.own }, type };
 
   const target = type.kind === 'pointer' && wishes.every(({ steps }) => steps.length > 0) ? type.target() : undefined;
-  if (!target || target.size === 0 || (target.isConst && !target.isVolatile)) {
+  if (!target || found.own || target.size === 0 || (target.isConst && !target.isVolatile)) {
     const what = found.isAssignable
       ? 'is const, so it is read-only and the compiler may build its value into the code'
       : 'is not a variable';

@@ -115,8 +115,7 @@ function lengthBefore(siblings: Sibling[], index: number): Sibling | undefined {
   return isPlainLength(siblings[previous]) && !isTaken ? siblings[previous] : undefined;
 }
 
-/** The name of the sibling that counts the elements of `siblings[index]`, if one evidently does. */
-export function partnerOf(siblings: Sibling[], index: number): string | undefined {
+function lengthOf(siblings: Sibling[], index: number): string | undefined {
   const array = siblings[index];
   const element = elementOf(array);
   if (!element) return undefined;
@@ -138,4 +137,11 @@ export function partnerOf(siblings: Sibling[], index: number): string | undefine
     element.isConst &&
     [siblings[index - 1], siblings[index + 1]].some((other) => other && isWritable(other));
   return isSource ? undefined : counter.name;
+}
+
+/** The name of the sibling that counts the elements of `siblings[index]`, if one evidently does. */
+export function partnerOf(siblings: Sibling[], index: number): string | undefined {
+  const name = lengthOf(siblings, index);
+  const countsBytes = name !== undefined && wordsOf(name).some((word) => /^(n?bytes?|octets)$/.test(word));
+  return countsBytes && (elementOf(siblings[index])?.size ?? 0) > 1 ? undefined : name;
 }

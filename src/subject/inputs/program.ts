@@ -38,6 +38,8 @@ export class Program {
     readonly probes: Probe[],
     /** The namespaces and classes around the routine. */
     private readonly scope: string[],
+    /** The routine, as `--fn` names it. */
+    readonly fn: string,
   ) {}
 
   get main(): Probe {

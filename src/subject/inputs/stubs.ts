@@ -27,11 +27,13 @@ async function locateStub(
   if (found.type.kind !== 'function')
     throw refusal(input, `${name} is not a function. Write it without the parentheses.`);
   if (found.missingSymbol === undefined) {
-    const file = shortPath(program.probes[found.source].code.source.path);
-    throw refusal(
-      input,
-      `${name} is defined in ${file}, so it cannot be a stub. Leave that source out, or describe what ${name} reads.`,
-    );
+    const { code } = program.probes[found.source];
+    const file = shortPath(code.source.path);
+    const isWeak = code.definitions(name).some(({ head }) => /\b_*weak_*\b/.test(head));
+    const remedy = isWeak
+      ? 'It is weak, so define it again in a source of your own, and name a global that it returns.'
+      : `Leave that source out, or describe what ${name} reads.`;
+    throw refusal(input, `${name} is defined in ${file}, so it cannot be a stub. ${remedy}`);
   }
   return { symbol: found.missingSymbol, returns: found.type.returns };
 }

@@ -1,0 +1,53 @@
+import { readFile } from 'node:fs/promises';
+import { shortPath } from '../../support/files.js';
+import { endOfStaticDeclaration } from '../code/declaration.js';
+import type { Entry } from '../code/dwarf.js';
+import { parseFunctionName } from '../code/overloads.js';
+import { findFunction } from '../code/routine.js';
+import { typeOf } from '../code/types.js';
+import type { InputDescription } from '../description.js';
+import type { Sighting } from './globals.js';
+import type { Program } from './program.js';
+import { refusal } from './refusal.js';
+
+function variablesIn(entry: Entry): Entry[] {
+  return [...entry.all('variable'), ...entry.all('lexical_block').flatMap(variablesIn)];
+}
+
+/** Finds `count` among the routine's own static variables, or `debounce::count` among that function's. */
+export async function findOwnStatic(
+  place: string,
+  input: InputDescription | undefined,
+  program: Program,
+): Promise<Sighting | undefined> {
+  const [, owner, name] = /^(?:(.*)::)?(.*)$/.exec(place) ?? [];
+  const fn = parseFunctionName(owner ?? program.fn);
+  if (!fn) return undefined;
+  const source = owner ? program.probes.findIndex(({ code }) => code.definitions(fn.base).length > 0) : 0;
+  const found = source < 0 ? {} : await findFunction(program.probes[source], fn);
+  if (!('entry' in found)) return undefined;
+
+  const { path } = program.probes[source].code.source;
+  const locals = variablesIn(found.entry).filter((entry) => entry.name === name && !entry.has('declaration'));
+  if (locals.length === 0) return undefined;
+  const text = await readFile(found.location.file, 'utf8');
+  const lineOf = (entry: Entry) => entry.number('decl_line') ?? 0;
+  const statics = locals.filter((entry) => endOfStaticDeclaration(text, name, lineOf(entry)) !== undefined);
+  const refuse = (problem: string) => refusal(input, `${problem} --calls reaches its states.`);
+  if (statics.length === 0) {
+    const hasFixedAddress = (entry: Entry) => /\(DW_OP_addr: \w+\)/.test(entry.text('location') ?? '');
+    if (locals.some(hasFixedAddress)) throw refuse(`a macro declares ${name}, so it cannot be an input.`);
+    return undefined;
+  }
+  if (statics.length > 1) throw refuse(`${fn.qualified} has ${statics.length} static variables named ${name}.`);
+  if (found.location.file !== path)
+    throw refuse(`${name} is in a header, ${shortPath(found.location.file)}, so it cannot be an input.`);
+  const [variable] = statics;
+  if (/tls_address/.test(variable.text('location') ?? ''))
+    throw refuse(`${name} is thread-local, so it cannot be an input.`);
+  const guard = new RegExp(`^_ZGVZ.*${fn.base.length}${fn.base.replace(/\W/g, '.')}.*E${name.length}${name}(_\\d+)?$`);
+  if (found.symbols.some((symbol) => guard.test(symbol)))
+    throw refuse(`the first call initialises ${name}, which would overwrite a searched value.`);
+  const own = { expression: name, declaredAt: lineOf(variable) };
+  return { source, type: typeOf(variable.type), isAssignable: true, own };
+}
