@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { read } from '../subject/project.js';
+import { isInstalled } from '../support/tools.js';
 import { printed } from './glue-host.js';
 
 const header = 'int printf(const char *, ...);\n';
@@ -34,7 +35,9 @@ describe.each(['gcc', 'clang'])("a function's own statics, with %s", (cc) => {
       'f.cpp': `extern "C" ${header}int now(); namespace n { inline void f() { static int x = 3; printf("%d", x); }
         int g() { static int start = now(); return start; } }`,
     };
-    expect(await printed(files, { cc, fn: 'n::f', inputs: { x: 'any', 'now()': '1' } }, { x: 5, 'now()': 1 })).toBe('5');
+    expect(await printed(files, { cc, fn: 'n::f', inputs: { x: 'any', 'now()': '1' } }, { x: 5, 'now()': 1 })).toBe(
+      '5',
+    );
     await expect(read(files, { cc, fn: 'n::g', inputs: { start: 'any' } })).rejects.toThrow('first call initialises');
   });
 
@@ -53,4 +56,10 @@ it('takes the global where an automatic variable has its name', async () => {
   const code = 'char x; static int y;\nint f(void) { { int x = y; y = x + 1; } return x; }';
   const subject = await read(code, { inputs: { x: 'any' } });
   expect(subject.variables).toMatchObject([{ name: 'x', size: 1 }]);
+});
+
+it.skipIf(!isInstalled('avr-gcc'))('does not take a static that is never written for a const one', async () => {
+  const code = 'int f(int i) { static char x = 1; static char t[2] = { 1, 2 }; return x + t[i]; }';
+  const subject = await read(code, { mcu: 'atmega328p', inputs: { x: 'any', t: 'any' } });
+  expect(subject.variables.map(({ name }) => name)).toEqual(['i', 'x', 't']);
 });

@@ -4,9 +4,11 @@
  */
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { endOfStaticDeclaration } from '../../subject/code/declaration.js';
+import { staticDeclaration } from '../../subject/code/declaration.js';
 import type { Source, Subject } from '../../subject/subject.js';
 import { includeLine } from '../../subject/toolchain/sources.js';
+import { LongpoleError } from '../../support/errors.js';
+import { shortPath } from '../../support/files.js';
 import { decodeUnit } from '../probes/decode.js';
 import { alias } from './c-text.js';
 
@@ -36,7 +38,9 @@ export function sourceText({ sources, variables }: Subject, index: number): stri
   for (const [i, variable] of variables.entries()) {
     if (variable.role !== 'global' || variable.source !== index || variable.declaredAt === undefined) continue;
     text ??= decodeUnit(readFileSync(source.path)).replace(/^\uFEFF/, '');
-    const end = endOfStaticDeclaration(text, variable.expression, variable.declaredAt);
+    const end = staticDeclaration(text, variable.expression, variable.declaredAt)?.end;
+    if (end === undefined)
+      throw new LongpoleError('file', `${shortPath(source.path)} changed during the run. Run it again.`);
     const pointer = `static void *${pointerName(i)} __asm__("${pointerName(i)}") __attribute__((__used__))`;
     text = `${text.slice(0, end)} ${pointer} = (void *)&${variable.expression};${text.slice(end)}`;
   }

@@ -3,10 +3,10 @@ import { splitOutside, wordPattern } from './brackets.js';
 const literalOrComment = /"(?:[^"\\\n]|\\.)*"|(?<!\w{2}|\d)'(?:[^'\\\n]|\\.)+'|\/\*[\s\S]*?\*\/|\/\/(?:\\\r?\n|.)*/g;
 
 /**
- * In a source as it was written, the index just past the semicolon of the `static` declaration that has `name` on
- * `line`. There is none if the variable is automatic, or if a macro declares it.
+ * In a source as it was written, the `static` declaration that has `name` on `line`, and the index just past its
+ * semicolon. There is none if the variable is automatic, or if a macro declares it.
  */
-export function endOfStaticDeclaration(text: string, name: string, line: number): number | undefined {
+export function staticDeclaration(text: string, name: string, line: number): { code: string; end: number } | undefined {
   const code = text.replace(literalOrComment, (token) => token.replace(/[^\n]/g, ' '));
   const lines = code.split('\n');
   const lineStart = lines.slice(0, line - 1).reduce((sum, { length }) => sum + length + 1, 0);
@@ -17,7 +17,8 @@ export function endOfStaticDeclaration(text: string, name: string, line: number)
     if (end < lineStart) return undefined;
     const declarators = splitOutside(code.slice(start, end), ',').map((piece) => splitOutside(piece, '=')[0]);
     const isFunction = /\)\s*\{/.test(declarators[0].replace(/__attribute__\s*\(\(.*?\)\)/g, ''));
-    if (!isFunction && declarators.some((piece) => wordPattern(name).test(piece))) return code.indexOf(';', end) + 1;
+    if (!isFunction && declarators.some((piece) => wordPattern(name).test(piece)))
+      return { code: code.slice(Math.min(start, lineStart), end), end: code.indexOf(';', end) + 1 };
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { shortPath } from '../../support/files.js';
-import { endOfStaticDeclaration } from '../code/declaration.js';
+import { staticDeclaration } from '../code/declaration.js';
 import type { Entry } from '../code/dwarf.js';
 import { parseFunctionName } from '../code/overloads.js';
 import { findFunction } from '../code/routine.js';
@@ -31,8 +31,11 @@ export async function findOwnStatic(
   const locals = variablesIn(found.entry).filter((entry) => entry.name === name && !entry.has('declaration'));
   if (locals.length === 0) return undefined;
   const text = await readFile(found.location.file, 'utf8');
-  const lineOf = (entry: Entry) => entry.number('decl_line') ?? 0;
-  const statics = locals.filter((entry) => endOfStaticDeclaration(text, name, lineOf(entry)) !== undefined);
+  const statics = locals.flatMap((variable) => {
+    const line = variable.number('decl_line') ?? 0;
+    const declaration = staticDeclaration(text, name, line);
+    return declaration ? { variable, line, code: declaration.code } : [];
+  });
   const refuse = (problem: string) => refusal(input, `${problem} --calls reaches its states.`);
   if (statics.length === 0) {
     const hasFixedAddress = (entry: Entry) => /\(DW_OP_addr: \w+\)/.test(entry.text('location') ?? '');
@@ -42,12 +45,14 @@ export async function findOwnStatic(
   if (statics.length > 1) throw refuse(`${fn.qualified} has ${statics.length} static variables named ${name}.`);
   if (found.location.file !== path)
     throw refuse(`${name} is in a header, ${shortPath(found.location.file)}, so it cannot be an input.`);
-  const [variable] = statics;
+  const [{ variable, line, code }] = statics;
   if (/tls_address/.test(variable.text('location') ?? ''))
     throw refuse(`${name} is thread-local, so it cannot be an input.`);
   const guard = new RegExp(`^_ZGVZ.*${fn.base.length}${fn.base.replace(/\W/g, '.')}.*E${name.length}${name}(_\\d+)?$`);
   if (found.symbols.some((symbol) => guard.test(symbol)))
     throw refuse(`the first call initialises ${name}, which would overwrite a searched value.`);
-  const own = { expression: name, declaredAt: lineOf(variable) };
-  return { source, type: typeOf(variable.type), isAssignable: true, own };
+  // Old versions of gcc describe a variable that is never written as const.
+  const isMarkedWrongly = variable.type?.tag === 'const_type' && !/const/i.test(code);
+  const type = typeOf(isMarkedWrongly ? variable.type?.type : variable.type);
+  return { source, type, isAssignable: true, own: { expression: name, declaredAt: line } };
 }
