@@ -24,7 +24,7 @@ export interface GrowthFit {
 interface Curve {
   values: number[];
   misfit: number;
-  /** The leading term's share of the largest size's cost. */
+  /** The leading term's share of the curve at the largest size. */
   lead: number;
 }
 
@@ -86,24 +86,33 @@ function curveThrough(points: Point[], terms: Term[], smallest: number): Curve {
   const costs = weighted(({ cost }) => cost);
   const residuals = projectedOut(costs, basis);
   const [axis, leading, last] = [basis[basis.length - 1], terms[terms.length - 1], points.length - 1];
+  const values = points.map(({ cost }, i) => cost - residuals[i] / weights[i]);
   return {
-    values: points.map(({ cost }, i) => cost - residuals[i] / weights[i]),
+    values,
     misfit: Math.sqrt(dot(residuals, residuals) / (points.length - terms.length)),
-    lead: ((dot(costs, axis) / dot(axis, axis)) * leading(points[last].size)) / scales[last],
+    lead: ((dot(costs, axis) / dot(axis, axis)) * leading(points[last].size)) / Math.max(values[last], smallest),
   };
+}
+
+/** The best curve of each order, up to the first whose leading term does not rise. */
+function curvesThrough(points: Point[], smallest: number): (Curve & { growth: Growth })[] {
+  const curves: (Curve & { growth: Growth })[] = [];
+  for (const growth of growths) {
+    const curve = modelsOf(growth, points[points.length - 1].size)
+      .map((terms) => curveThrough(points, terms, smallest))
+      .reduce((best, each) => (each.misfit < best.misfit ? each : best));
+    // Large terms that cancel can follow any wobble. A real one shows in the order below it too.
+    const lead = curves.length > 1 ? Math.min(curve.lead, curves[curves.length - 1].lead) : curve.lead;
+    if (curves.length > 0 && lead < 1e-6) break;
+    curves.push({ ...curve, growth, lead });
+  }
+  return curves;
 }
 
 /** The lowest order of growth that fits points in ascending order of size, and those that cannot be told from it. */
 export function fitGrowth(points: Point[], precision: Precision): GrowthFit | undefined {
   if (points.length < leastPoints) return undefined;
-  const curves = growths
-    .map((growth) => {
-      const fitted = modelsOf(growth, points[points.length - 1].size).map((terms) =>
-        curveThrough(points, terms, precision.smallest),
-      );
-      return { growth, ...fitted.reduce((best, each) => (each.misfit < best.misfit ? each : best)) };
-    })
-    .filter(({ growth, lead }) => growth === '1' || lead > 1e-6);
+  const curves = curvesThrough(points, precision.smallest);
   const least = Math.min(...curves.map(({ misfit }) => misfit));
   const allowed = Math.max(precision.share, alike * least);
   const place = curves.findIndex(({ misfit }) => misfit <= allowed);
@@ -112,11 +121,12 @@ export function fitGrowth(points: Point[], precision: Precision): GrowthFit | un
 
   const isExact = (curve: Curve): boolean => curve.misfit < exactMisfit;
   const isFirm = (curve: Curve): boolean => curve.lead >= leastLead || isExact(curve);
+  const fitsCloser = (curve: Curve): boolean => curve.lead >= leastLead / 2 && curve.misfit < misfit;
   // A higher order fits whatever a lower one does, so it is a rival only if its own term does the work.
   const higher = curves.slice(place + 1).filter((curve) => {
     return isExact(curves[place])
       ? curve.lead >= leastLead && isExact(curve)
-      : curve.misfit <= Math.min(allowed, alike * misfit) && isFirm(curve);
+      : curve.misfit <= Math.min(allowed, alike * misfit) && (isFirm(curve) || fitsCloser(curve));
   });
   const firmer = isFirm(curves[place]) ? place : curves.slice(0, place).findLastIndex(isFirm);
   const lower = curves

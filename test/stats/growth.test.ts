@@ -35,6 +35,11 @@ test('any base is exponential, and a polynomial over the same sizes is not', () 
   expect(candidatesOf((n) => n * n + n, 4, 24)).toEqual(['n^2']);
 });
 
+test('a wobble in a straight line is not taken for a higher order', () => {
+  const costs = [44, 63, 93, 135, 211, 351, 605, 1065];
+  expect(candidatesOf(() => costs.shift(), 8, 512)).toEqual(['n']);
+});
+
 test('it says when it cannot tell', () => {
   expect(candidatesOf((n) => n * n, 100, 110)).toEqual(expect.arrayContaining(['n', 'n^2']));
   expect(candidatesOf((n) => (log2(n) % 2 === 0 ? 100 : 900))).toEqual([]);

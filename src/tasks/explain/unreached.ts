@@ -1,4 +1,5 @@
 import type { Unreached } from '../../result/explanation.js';
+import type { Run } from './code-graph.js';
 import { type CodeMap, isSystemHeader } from './code-map.js';
 
 /** Whether each run may have executed. One without a counter is taken to have, if anything that leads to it has. */
@@ -32,7 +33,13 @@ export function unreachedCode(map: CodeMap, marks: Uint8Array): Unreached {
   const functionOf = (id: number): string => `${lines[id].function} ${lines[id].file}`;
   const begun = new Set([...reached].map(functionOf));
 
-  const all = new Set([...reached, ...runs.flatMap((run) => (callable.has(run.symbol) ? run.lines : []))]);
+  // A function's rare paths may be split off under a symbol of their own.
+  const live = new Set(entered);
+  for (const { symbol, from } of runs) if (from.some((other) => entered.has(runs[other].symbol))) live.add(symbol);
+  // Where a function ran inlined, its lines may have left no code, so its unused copy says nothing about them.
+  const telling = ({ symbol, lines: own }: Run): number[] =>
+    live.has(symbol) ? own : callable.has(symbol) ? own.filter((id) => !begun.has(functionOf(id))) : [];
+  const all = new Set([...reached, ...runs.flatMap(telling)]);
   // A lone brace holds only clean-up that the compiler wrote.
   const inOrder = [...all]
     .filter((id) => /\w/.test(lines[id].text) && !isSystemHeader(lines[id].file))
