@@ -36,9 +36,18 @@ export function unreachedCode(map: CodeMap, marks: Uint8Array): Unreached {
   // A function's rare paths may be split off under a symbol of their own.
   const live = new Set(entered);
   for (const { symbol, from } of runs) if (from.some((other) => entered.has(runs[other].symbol))) live.add(symbol);
-  // Where a function ran inlined, its lines may have left no code, so its unused copy says nothing about them.
+  // Where a function ran inlined, some lines may have left no code, so its unused copy says nothing about them.
+  const headings = new Map<number, number>();
+  const copies = new Set<number>();
+  for (const { symbol, lines: own } of runs) {
+    const heading = headings.get(symbol) ?? own.at(0);
+    if (heading === undefined || live.has(symbol)) continue;
+    headings.set(symbol, heading);
+    if (own.some((id) => id !== heading && reached.has(id) && functionOf(id) === functionOf(heading)))
+      copies.add(symbol);
+  }
   const telling = ({ symbol, lines: own }: Run): number[] =>
-    live.has(symbol) ? own : callable.has(symbol) ? own.filter((id) => !begun.has(functionOf(id))) : [];
+    callable.has(symbol) ? own.filter((id) => !(copies.has(symbol) && begun.has(functionOf(id)))) : [];
   const all = new Set([...reached, ...runs.flatMap(telling)]);
   // A lone brace holds only clean-up that the compiler wrote.
   const inOrder = [...all]
