@@ -80,6 +80,14 @@ test('on the heap metric, simplifying keeps the bytes', async () => {
   ]);
 });
 
+test("a text's length is a part of its own", async () => {
+  const { explanation } = await run('volatile int sink; void f(const char *s) { while (*s) sink = *s++; }', {});
+  expect(explanation.parts.map(({ place, matter }) => [place, matter])).toEqual([
+    ['the length of s', 1],
+    ['s[]', 0],
+  ]);
+});
+
 test('a long input whose values do not matter is explained in a moment', async () => {
   const { best } = await run('int f(const char *s, int n) { return s[n - 1]; }', {
     evals: 40,

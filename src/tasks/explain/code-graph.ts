@@ -22,6 +22,8 @@ export interface CodeGraph {
   runs: Run[];
   /** For each function or variable, those that it calls or holds the address of. */
   mentions: number[][];
+  /** The symbols that hold paths which the compiler split off a function. */
+  offcuts: number[];
 }
 
 /** The names of one unit. */
@@ -40,7 +42,7 @@ const alias = /^\s*\.set\s+([^\s,]+)\s*,\s*(\S+)/;
 const names = /(?<![%\w])[\p{L}_.][\p{L}\p{N}_.$]*/gu;
 
 class Reader {
-  readonly graph: CodeGraph = { lines: [], lineOfBlock: [], runs: [], mentions: [] };
+  readonly graph: CodeGraph = { lines: [], lineOfBlock: [], runs: [], mentions: [], offcuts: [] };
   private readonly lineIds = new Map<string, number>();
 
   read(unit: Assembly): Names {
@@ -66,6 +68,7 @@ class Reader {
       if (name && (isEntry || !inFunction)) {
         [symbol, inFunction] = [mentions.push([]) - 1, isEntry];
         run = isEntry && !inGlue ? open(false) : undefined;
+        if (/\.(?:part|cold)\b/.test(name)) this.graph.offcuts.push(symbol);
       }
       if (name) own.defined.set(name, symbol);
       const [, first, second] = alias.exec(text) ?? [];

@@ -26,6 +26,8 @@ interface Part {
   offsets: number[];
   /** Its values are the elements of one array. */
   isPlain: boolean;
+  /** Its values are the lengths of the texts that start at the offsets. */
+  isLength?: boolean;
 }
 
 /** From the first index up to the second. */
@@ -51,14 +53,36 @@ function partsOf(space: Space, record: Uint8Array): Part[] {
   for (const column of space.columns) {
     const { scalar, sequence, at } = column;
     const count = sequence.count(record, 0);
-    if (scalar.count < 2 || count === 0) continue;
     const full = placeAt(space.shape, at);
+    if (sequence.text && sequence.inUse(record, 0)) {
+      const place = `the length of ${full.slice(0, -2)}`;
+      const lengths = parts.get(place) ?? { place, column, offsets: [], isPlain: false, isLength: true };
+      lengths.offsets.push(at);
+      parts.set(place, lengths);
+    }
+    if (scalar.count < 2 || count === 0) continue;
     const isPlain = space.shape.kind === 'record' && full.split('[]').length === 2 && !sequence.order;
     const part = parts.get(full) ?? { place: full, column, offsets: [], isPlain };
     for (let i = 0; i < count; i++) part.offsets.push(at + i * sequence.step);
     parts.set(full, part);
   }
   return [...parts.values()];
+}
+
+function write(
+  { column: { scalar, sequence }, isLength }: Part,
+  record: Uint8Array,
+  at: number,
+  level: Try,
+  random: Random,
+): void {
+  if (isLength) {
+    const { capacity } = sequence;
+    const length = level === 'random' ? random.below(capacity + 1) : level > 0 ? capacity : 0;
+    for (let end = record.indexOf(0, at); end < at + length; end++) scalar.uniform(record, end, random);
+    record[at + length] = 0;
+  } else if (level === 'random') scalar.uniform(record, at, random);
+  else scalar.set(record, at, level);
 }
 
 function joined(stretches: Stretch[]): Stretch[] {
@@ -81,14 +105,11 @@ export async function partsThatMatter(bench: Workbench, winner: Case): Promise<I
   ];
 
   /** The outcomes of those variations that differ from the winner and meet the precondition. */
-  const attempt = async ({ column: { scalar }, offsets }: Part, [from, to]: Stretch, tries: Try[]) => {
+  const attempt = async (part: Part, [from, to]: Stretch, tries: Try[]) => {
     if (trials.room(tries.length) < tries.length) return undefined;
     const records = tries.map((level) => {
       const record = Uint8Array.from(winner.record);
-      for (let i = from; i < to; i++) {
-        if (level === 'random') scalar.uniform(record, offsets[i], random);
-        else scalar.set(record, offsets[i], level);
-      }
+      for (let i = from; i < to; i++) write(part, record, part.offsets[i], level, random);
       space.repair(record, 0);
       return record;
     });

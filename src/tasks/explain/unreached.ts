@@ -22,7 +22,7 @@ function executedRuns({ runs }: CodeMap, marks: Uint8Array, entered: Set<number>
  * copies lines, so a line counts as reached when any copy of it was.
  */
 export function unreachedCode(map: CodeMap, marks: Uint8Array): Unreached {
-  const { runs, lines, mentions, lineOfBlock } = map;
+  const { runs, lines, mentions, offcuts, lineOfBlock } = map;
   const entered = new Set(runs.flatMap(({ block, symbol }) => (block !== undefined && marks[block] ? [symbol] : [])));
   const callable = new Set(entered);
   for (const symbol of callable) for (const other of mentions[symbol]) callable.add(other);
@@ -33,21 +33,14 @@ export function unreachedCode(map: CodeMap, marks: Uint8Array): Unreached {
   const functionOf = (id: number): string => `${lines[id].function} ${lines[id].file}`;
   const begun = new Set([...reached].map(functionOf));
 
-  // A function's rare paths may be split off under a symbol of their own.
-  const live = new Set(entered);
-  for (const { symbol, from } of runs) if (from.some((other) => entered.has(runs[other].symbol))) live.add(symbol);
-  // Where a function ran inlined, some lines may have left no code, so its unused copy says nothing about them.
-  const headings = new Map<number, number>();
-  const copies = new Set<number>();
-  for (const { symbol, lines: own } of runs) {
-    const heading = headings.get(symbol) ?? own.at(0);
-    if (heading === undefined || live.has(symbol)) continue;
-    headings.set(symbol, heading);
-    if (own.some((id) => id !== heading && reached.has(id) && functionOf(id) === functionOf(heading)))
-      copies.add(symbol);
-  }
-  const telling = ({ symbol, lines: own }: Run): number[] =>
-    callable.has(symbol) ? own.filter((id) => !(copies.has(symbol) && begun.has(functionOf(id)))) : [];
+  // Where a function ran inlined, some lines may have left no code, so an unused copy says nothing about them. Nor does
+  // the function's heading, with which a part that was split off starts.
+  const inUse = new Set([...entered, ...offcuts]);
+  const telling = ({ symbol, lines: own }: Run, index: number): number[] => {
+    const heading = runs[index - 1]?.symbol === symbol ? undefined : own[0];
+    const isMoot = (id: number): boolean => begun.has(functionOf(id)) && (!inUse.has(symbol) || id === heading);
+    return callable.has(symbol) ? own.filter((id) => !isMoot(id)) : [];
+  };
   const all = new Set([...reached, ...runs.flatMap(telling)]);
   // A lone brace holds only clean-up that the compiler wrote.
   const inOrder = [...all]
