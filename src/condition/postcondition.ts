@@ -1,5 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-import { operatorOf } from './hazards.js';
+import { calleeOf, operatorOf } from './hazards.js';
 import { conditionError, partsOf, readCondition, type Spelling } from './read.js';
 
 /** A condition on the state after a call, in the terms that `conditionToC` takes. */
@@ -11,9 +11,6 @@ export interface Postcondition {
   readsOldMemory: boolean;
   usesResult: boolean;
 }
-
-const calleeOf = (node: Node | null): string | undefined =>
-  node?.type === 'call_expression' ? node.childForFieldName('function')?.text : undefined;
 
 const argumentsOf = (call: Node): Node[] => partsOf(call.childForFieldName('arguments') ?? call);
 
@@ -42,8 +39,7 @@ class Rewriter {
     if (callee === 'old') {
       const parts = argumentsOf(node);
       if (parts.length !== 1) throw conditionError(node.text, 'should have the form `old(expression)`');
-      const isPassed =
-        node.parent?.type === 'argument_list' && !/^(forall|exists)$/.test(calleeOf(node.parent.parent) ?? '');
+      const isPassed = node.parent?.type === 'argument_list' && !/^(forall|exists)$/.test(calleeOf(node.parent.parent));
       return `(${this.past(parts[0], bound, isPassed || isBase(node))})`;
     }
     if (this.isResult(node)) {
@@ -68,7 +64,7 @@ class Rewriter {
     if (!/expression$|^(identifier|subscript_argument_list)$/.test(node.type) || node.type === 'sizeof_expression')
       return this.spelling(node.startIndex, node.endIndex);
     const calls = node.descendantsOfType('call_expression');
-    if (calls.some((call) => /^(old|forall|exists)$/.test(calleeOf(call) ?? '')))
+    if (calls.some((call) => /^(old|forall|exists)$/.test(calleeOf(call))))
       throw conditionError(`old(${node.text})`, 'nests `old` or a quantifier in `old`: put `old` around each variable');
     const isLate = node
       .descendantsOfType('identifier')

@@ -51,20 +51,12 @@ export function describeWay({ unit }: SourceFunction, decision: Decision, way: n
   return `switch (${shortened(textOf(unit, decision.value))}) takes ${shortened(values?.join(', ') ?? 'no case')}`;
 }
 
-function probeSwitch(
-  { taps }: Placing,
-  fn: SourceFunction,
-  decision: Switch,
-  first: number,
-  ways: number,
-): void {
+function probeSwitch({ taps }: Placing, fn: SourceFunction, decision: Switch, first: number, ways: number): void {
   onWay(fn, taps, decision, ways, (way) => `longpole_probes[${first + way}] = 1;`);
   const nearness = (note: string, way: number): string[] => {
     const values = (decision.arms[way] ?? []).flatMap((label) => caseValue(label) ?? []);
     const gaps = values.map((value) => `${note}[0] - (long double)(${textOf(fn.unit, value).split(' ... ')[0]})`);
-    return (gaps.length > 0 ? gaps : ['0']).map((gap) =>
-      `longpole_missed(${first + way}, ${gap});`,
-    );
+    return (gaps.length > 0 ? gaps : ['0']).map((gap) => `longpole_missed(${first + way}, ${gap});`);
   };
   taps.observe(fn, decision.value, (note) =>
     Array.from({ length: ways }, (_, way) => nearness(note, way).join(' ')).join(' '),

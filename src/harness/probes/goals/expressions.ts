@@ -19,8 +19,6 @@ export const isJunction = (node: Node): boolean => ['&&', '||'].includes(signOf(
 
 export const operandsOf = (node: Node): [Node, Node] => [field(node, 'left'), field(node, 'right')];
 
-export const calleeOf = (node: Node): string => (node.type === 'call_expression' ? field(node, 'function').text : '');
-
 export function unwrapped(node: Node): Node {
   const [inner] = node.type === 'parenthesized_expression' ? partsOf(node) : [];
   return inner && inner.type !== 'compound_statement' ? unwrapped(inner) : node;

@@ -1,8 +1,9 @@
 import type { Node } from 'web-tree-sitter';
+import { calleeOf } from '../../../condition/hazards.js';
 import { partsOf } from '../../../condition/read.js';
 import { field, statementsIn } from '../statements.js';
 import type { SourceFunction } from '../unit.js';
-import { calleeOf, isArithmeticChoice, isConstant, isJunction, operandsOf, signOf, unwrapped } from './expressions.js';
+import { isArithmeticChoice, isConstant, isJunction, operandsOf, signOf, unwrapped } from './expressions.js';
 
 /** A test leads to its false and its true side. A switch leads to each arm, and then past itself if it has no default. */
 export type Decision = { kind: 'test'; node: Node } | { kind: 'switch'; node: Node; value: Node; arms: Node[][] };
