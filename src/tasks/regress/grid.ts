@@ -12,11 +12,13 @@ import type { Arrangement } from '../../timing/paired.js';
 import type { Both } from '../../timing/paired-verdict.js';
 import { Sampler } from '../../timing/sampler.js';
 
-/** Each row has every 16-byte offset within a cache line, at offsets spread over a page. */
-const grid = [
-  [0, 1040, 2080, 3120],
-  [560, 1568, 2576, 3584],
-];
+/**
+ * Each row has every 16-byte offset within a cache line, and the rows fill a page. One row would do for alignment, but
+ * code full of branches also has its luck with the predictor at each address, which only many addresses average away.
+ */
+const grid = Array.from({ length: 8 }, (_, row) =>
+  [0, 1, 2, 3].map((column) => 1024 * column + 128 * row + 16 * ((row + column) % 4)),
+);
 
 /** Links only what the routine can reach, so that edits to the rest of its files move nothing. */
 function trimmed(subject: Subject): Subject {
