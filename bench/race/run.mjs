@@ -23,6 +23,8 @@ const OPTIMA = {
   tree_insert: 2016,
   wildcard: 401907,
 };
+/** Exact for all but wildcard, where the input with the most steps has 2 ticks fewer than the best known. */
+const CLOSE_ENOUGH = 0.99999;
 const RATE_SECONDS = 4;
 const UNSEEN_SECONDS = 1;
 
@@ -74,24 +76,27 @@ const whole = (value) => (Number.isNaN(value) ? '' : Math.round(value).toLocaleS
 const time = (value) => (value < Infinity ? `${value.toPrecision(2)} s` : '');
 const chosen = (names) => names.filter((name) => options.routines?.split(',').includes(name) ?? true);
 
-function againstOptimum(results, optimum) {
+function againstOptimum(results, optimum, enough) {
   if (results.length === 0) return ['', '', ''];
   return [
     `${((100 * middle(results, ({ ticks }) => ticks)) / optimum).toFixed(1)}%`,
-    time(middle(results, ({ ticks, foundAfter }) => (ticks >= optimum ? foundAfter : Infinity))),
-    `${results.filter(({ ticks }) => ticks >= optimum).length}/${results.length}`,
+    time(middle(results, ({ ticks, foundAfter }) => (ticks >= enough ? foundAfter : Infinity))),
+    `${results.filter(({ ticks }) => ticks >= enough).length}/${results.length}`,
   ];
 }
 
 const sets = {
   race: {
-    title: `Share of the optimum within ${seconds} s, the time to reach it, and the seeds that did`,
+    title: `Share of the optimum within ${seconds} s, the time to come within 0.001% of it, and the seeds that did`,
     head: ['Routine', 'longpole', 'time', 'seeds', 'libFuzzer + cost', 'time', 'seeds'],
     names: Object.keys(OPTIMA),
     async row(name) {
-      const limits = { seconds, optimum: OPTIMA[name] };
+      const limits = { seconds, optimum: Math.ceil(CLOSE_ENOUGH * OPTIMA[name]) };
       const { ours, theirs } = await race(here(`routines/${name}.c`), limits, limits);
-      return [...againstOptimum(ours, limits.optimum), ...againstOptimum(theirs, limits.optimum)];
+      return [
+        ...againstOptimum(ours, OPTIMA[name], limits.optimum),
+        ...againstOptimum(theirs, OPTIMA[name], limits.optimum),
+      ];
     },
   },
   rate: {

@@ -45,6 +45,8 @@ const MOST_HISTORY = 1024;
 
 /** Rough prices in steps, for what the objective's `work` leaves out. They shape schedules and are never reported. */
 const PRICE = { batch: 25_000, execution: 400, byte: 1, trace: 50_000, comparison: 300 };
+const LONG_TRACE = 16_384;
+const TRACING_SLOWDOWN = 8;
 /** Until the engine has compiled the moves, a candidate costs several times as much. */
 const WARMING = { price: 4000, evaluations: 8000 };
 /** About a millisecond: long enough to hide a batch's overhead, short enough to act on what it finds. */
@@ -74,6 +76,7 @@ export class Gateway implements SearchContext {
   private readonly scores: Float64Array;
   private readonly allowance: Allowance = { executions: 0, expired: () => this.outOfTime() };
   private effortPerCandidate = BATCH_EFFORT / 64;
+  private dearestCandidate = 0;
   private startedAt: number | undefined;
 
   constructor(private readonly options: GatewayOptions) {
@@ -133,6 +136,7 @@ export class Gateway implements SearchContext {
     this.effort += effort + PRICE.batch;
     // Quick to rise and slow to fall, so that one cheap batch does not let in a thousand dear candidates.
     this.effortPerCandidate = Math.max(effort / count, this.effortPerCandidate / 2);
+    this.dearestCandidate = Math.max(this.dearestCandidate, this.effortPerCandidate);
     this.cutShort ||= completed < asked;
     if (completed > 0) {
       const index = this.score(completed);
@@ -173,7 +177,9 @@ export class Gateway implements SearchContext {
     if (this.evaluations >= this.evaluationLimit || this.outOfTime()) return [];
     this.evaluations++;
     const comparisons = (await this.options.objective.comparisons?.(record)) ?? [];
-    this.effort += PRICE.trace + PRICE.comparison * comparisons.length + this.effortPerCandidate;
+    this.effort += PRICE.trace + PRICE.comparison * comparisons.length;
+    // A long trace has been cut off, and does not show how long its run went on.
+    this.effort += comparisons.length > LONG_TRACE ? TRACING_SLOWDOWN * this.dearestCandidate : this.effortPerCandidate;
     return comparisons;
   }
 

@@ -14,6 +14,8 @@ export class Climber implements MoveSource {
   idle = 0;
   /** When not empty, the only moves it uses. */
   repertoire: number[] = [];
+  /** Most of its children come from the sweep. */
+  sweeping = false;
   private readonly merged: Uint8Array;
   private hasMerged = false;
   private moves = new Uint8Array(0);
@@ -37,6 +39,7 @@ export class Climber implements MoveSource {
   }
 
   choose(): number {
+    if (this.sweeping && this.workshop.random.below(4) > 0) return this.workshop.sweepMove;
     return this.repertoire.length > 0 ? this.workshop.random.pick(this.repertoire) : this.bandit.choose();
   }
 

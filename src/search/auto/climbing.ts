@@ -13,9 +13,15 @@ function chooseDonor({ mutator, archive, random, context }: Workshop): void {
   mutator.edit.donor = fromArchive ? archive.pick(random).record : context.incumbent.record;
 }
 
+/** However dear evaluations are, the champion keeps the lead until it has been round. */
+const UNFINISHED_REWARD = 0.2;
+const MOST_SWEPT = 256;
+
 /** Climbs from the best input so far. */
 export class Champion implements Tactic {
   private readonly climber: Climber;
+  private sweepUntil = 0;
+  reward = 0;
 
   constructor(private readonly workshop: Workshop) {
     this.climber = new Climber(workshop, new Bandit(workshop.moveCount, workshop.random));
@@ -25,6 +31,13 @@ export class Champion implements Tactic {
     const { climber, workshop } = this;
     const { incumbent } = workshop.context;
     if (incumbent.score < climber.score) climber.start(incumbent.record, incumbent.score);
+    // Once it is stuck, every single change is tried in turn, for as long as it takes to go round.
+    // Cheap evaluations, which come in large batches, can afford to wait longer for chance.
+    const stuck = climber.idle >= 16 + workshop.valueCount + 2 * limit;
+    if (!stuck) this.sweepUntil = workshop.sweep.position + 1;
+    const unfinished = workshop.valueCount <= MOST_SWEPT && workshop.sweep.position < this.sweepUntil;
+    climber.sweeping = stuck && unfinished;
+    this.reward = unfinished ? UNFINISHED_REWARD : 0;
     chooseDonor(workshop);
     return climber.breed(records, 0, leastBrood(workshop, limit), limit);
   }

@@ -41,7 +41,8 @@ export class Workshop {
   thrifty = true;
   private readonly tried = new Int32Array(REMEMBERED);
   private readonly runs: Uint8Array;
-  private readonly sweep: Sweep;
+  readonly sweep: Sweep;
+  readonly sweepMove: number;
 
   constructor(readonly context: SearchContext) {
     const { space, random, dictionary, featureCount } = context;
@@ -50,7 +51,8 @@ export class Workshop {
     this.random = random;
     this.stride = space.stride;
     this.valueCount = space.valueCount;
-    this.sweep = new Sweep(space);
+    this.sweep = new Sweep(space, dictionary);
+    this.sweepMove = this.mutator.moves.length;
     const runs = this.mutator.moves.map(({ needs }) => (needs === 'value' ? RUN.value : RUN.other));
     this.runs = Uint8Array.of(...runs, RUN.other, RUN.stack);
     this.moveCount = this.runs.length;
@@ -111,9 +113,8 @@ export class Workshop {
   }
 
   private change(move: number, records: Uint8Array, base: number): void {
-    const { length } = this.mutator.moves;
-    if (move < length) this.mutator.apply(move, records, base);
-    else if (move === length) this.sweep.next(records, base);
+    if (move < this.sweepMove) this.mutator.apply(move, records, base);
+    else if (move === this.sweepMove) this.sweep.next(records, base);
     else for (let left = this.random.scale(MOST_STACKED - 1); left >= 0; left--) this.mutator.mutate(records, base);
   }
 }
