@@ -90,7 +90,7 @@ export async function withFunction<I extends Inputs>(
   const finish = (answer: Answer): ResultFor<I> =>
     resultFor(
       result,
-      { name: name ?? (typeof fn === 'string' ? fn : fn.name), goal: routine.goal, ...answer },
+      { name: name ?? (typeof fn === 'string' ? fn : fn.name || 'fn'), goal: routine.goal, ...answer },
       context.signal,
     );
   context.onProgress({ kind: 'building' });

@@ -1,6 +1,4 @@
-import { racedScorer } from '../../objectives/time.js';
 import type { Finding, RoutineResult } from '../../result/schema.js';
-import type { Objective } from '../../search/objective.js';
 import type { Found } from '../../search/run.js';
 import { Random } from '../../space/random.js';
 import { shrink } from '../../space/shrink.js';
@@ -10,6 +8,7 @@ import { pickWinner } from '../../timing/finalists.js';
 import type { Inputs } from '../inputs.js';
 import type { ResultFor } from '../request.js';
 import { callEach, type FunctionBench, findingOf, keyOf, type MetFault, withFunction } from './bench.js';
+import { timeObjective } from './objective.js';
 import type { SearchFunctionRequest } from './request.js';
 import { settle, timeInputs } from './timing.js';
 
@@ -33,33 +32,6 @@ async function drawClean(bench: FunctionBench, most: number, signal: AbortSignal
     if (ticks >= 0) clean.push({ record, ticks });
   }
   return clean.sort((a, b) => a.ticks - b.ticks).map(({ record }) => record);
-}
-
-/** One call of each input keeps out those that fault, and the rest race the incumbent. */
-function timeObjective(
-  bench: FunctionBench,
-  signal: AbortSignal,
-  onCall: (record: Uint8Array, ticks: number) => void,
-): Objective {
-  const { sampler, routine, space } = bench;
-  const score = racedScorer(sampler, routine.goal, () => 0, signal);
-  return {
-    noisy: true,
-    featureCount: 0,
-    async evaluate(batch, allowance) {
-      const ticks = await callEach(bench, batch.records, signal);
-      const count = ticks.length;
-      let work = 0;
-      for (const [index, each] of ticks.entries()) {
-        batch.costs[index] = each >= 0 ? 0 : Infinity;
-        work += each || 0;
-        if (each >= 0) onCall(batch.records.subarray(index * space.stride, (index + 1) * space.stride), each);
-      }
-      const more = await score({ ...batch, count }, { ...allowance, executions: allowance.executions - count });
-      // A tick is about a step.
-      return { completed: count, executions: count + more, work: work * (1 + more / Math.max(1, count)) };
-    },
-  };
 }
 
 /** Stops at the first hang when it seeks the worst case, since nothing slower can be measured. */
