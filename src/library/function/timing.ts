@@ -1,3 +1,4 @@
+import { sum } from 'simple-statistics';
 import type { MeasuredCase } from '../../result/schema.js';
 import { cyclesOf } from '../../timing/measurement.js';
 import { nothing, type Specimen } from '../../timing/sampler.js';
@@ -14,33 +15,51 @@ const settling = {
   /** A window is calm when it is no quicker than this share of the quickest before it. */
   calmShare: 0.95,
   calmWindows: 3,
+  quickShare: 0.05,
 };
 
-/** Calls the function until it has stopped getting quicker. */
-export async function settle(
+/** Calls the function until it has stopped getting quicker, and returns each specimen's last ticks. */
+async function settleTogether(
   { sampler }: FunctionBench,
   specimens: Specimen[],
   signal: AbortSignal,
   executions = Infinity,
-): Promise<void> {
+): Promise<number[]> {
   const [started, first] = [performance.now(), sampler.executions];
   const perRound = specimens.length * sampler.costOf('warm');
+  let means: number[] = [];
   for (let [calm, quickest, rounds] = [0, Infinity, 1]; !signal.aborted; ) {
     const [calls, seconds] = [sampler.executions - first, (performance.now() - started) / 1000];
     const hasRunEnough = calls >= settling.leastCalls || seconds >= settling.enoughSeconds;
-    if ((hasRunEnough && calm >= settling.calmWindows) || seconds > settling.mostSeconds) return;
+    if ((hasRunEnough && calm >= settling.calmWindows) || seconds > settling.mostSeconds) return means;
     rounds = Math.min(rounds, Math.floor((executions - calls) / perRound));
-    if (rounds < 1) return;
+    if (rounds < 1) return means;
     const before = performance.now();
     const samples = await sampler.sample(specimens, 'warm', rounds, signal);
     const spent = (performance.now() - before) / 1000;
-    const ticks = samples.reduce((sum, own) => sum + sampler.meanOf(own), 0);
+    means = samples.map((own) => sampler.meanOf(own));
+    const ticks = sum(means);
     calm = ticks >= quickest * settling.calmShare ? calm + 1 : 0;
     quickest = Math.min(quickest, ticks);
     // Calls this long are compiled while they run.
-    if (spent / (rounds * perRound) > settling.windowSeconds) return;
+    if (spent / (rounds * perRound) > settling.windowSeconds) return means;
     rounds = Math.max(1, Math.min(rounds * 8, Math.round((rounds * settling.windowSeconds) / spent)));
   }
+  return means;
+}
+
+/** Waits for the JIT. A quick input gets few calls beside a slow one, so those that are far quicker go again alone. */
+export async function settle(
+  bench: FunctionBench,
+  specimens: Specimen[],
+  signal: AbortSignal,
+  executions = Infinity,
+): Promise<void> {
+  const before = bench.sampler.executions;
+  const means = await settleTogether(bench, specimens, signal, executions);
+  const slowest = Math.max(...means);
+  const quick = specimens.filter((_, index) => means[index] < slowest * settling.quickShare);
+  if (quick.length > 0) await settle(bench, quick, signal, executions - (bench.sampler.executions - before));
 }
 
 const mostWorkers = 5;

@@ -27,9 +27,7 @@ function convergence(
   const shape = { x: 'x', y: 'y', curve: 'step-after' } as const;
   const isLog = end > 30 * gains[0].x;
   const picture = chart('Best cost against evaluations', {
-    x: isLog
-      ? { ...logAxis('evaluations', [gains[0].x, end]), domain: [gains[0].x, end] }
-      : { ...axis, zero: true, label: 'evaluations' },
+    x: isLog ? logAxis('evaluations', [gains[0].x, end]) : { ...axis, zero: true, label: 'evaluations' },
     y: { ...axis, grid: true, zero: true, nice: true, label: unit },
     marks: [
       areaY(points, { ...shape, fill: colours[goal], fillOpacity: 0.1 }),

@@ -31,9 +31,9 @@ function rowsOf(routine: RoutineResult, opposite: RoutineResult | undefined): Ro
   );
 }
 
-/** A result without a histogram, such as a simulated chip's, has only a range to draw. */
-function binsOf({ histogram, lowestObserved, highestObserved }: Cycles): { from: number; to: number; share: number }[] {
-  if (!histogram) return [{ from: lowestObserved, to: highestObserved, share: 0.12 }];
+/** A result without a histogram, such as a simulated chip's, is drawn as a bar up to its highest time. */
+function binsOf({ histogram, highestObserved }: Cycles): { from: number; to: number; share: number }[] {
+  if (!histogram) return [{ from: 0, to: highestObserved, share: 0.6 }];
   const { from, width, counts } = histogram;
   const tallest = Math.max(...counts);
   return counts.flatMap((count, bin) =>

@@ -68,20 +68,21 @@ function inputPanel(routine: RoutineResult): Content {
 
 /** One routine's part of the page. `opposite` is a search of it for the other goal. */
 export function routineSection(routine: RoutineResult, index: number, opposite?: RoutineResult): Content {
-  const [first, ...later] = convergencePanels(routine);
+  // The most telling curve stands beside the input.
+  const [first, ...others] = [growthPanel(routine), acceptancesPanel(routine), ...convergencePanels(routine)].filter(
+    Boolean,
+  );
   const panels = [
     boundsPanel(routine),
     modelPanel(routine),
     comparisonPanels(routine),
     casesPanel(routine),
     inputPanel(routine),
-    growthPanel(routine) ?? first,
+    first,
     distributionsPanel(routine, opposite),
     sourcePanel(routine),
-    routine.sweep?.points.length ? first : '',
-    later,
     functionsPanel(routine),
-    acceptancesPanel(routine),
+    others,
   ];
   return html`<section id="routine-${index + 1}">
 <header><h2>${routine.name}</h2><code class="soft">${placeOf(routine.location)}</code>${outcomeBadge(routine)}</header>

@@ -61,7 +61,7 @@ export function casesPanel(routine: RoutineResult): Content {
   });
   const heading = ['case', '', 'input', 'rank', 'cost', ''];
   const caption = cases.length > mostCases && `The first ${mostCases} of ${cases.length}.`;
-  return panel('Cases', table(heading, rows, 'rllrrl'), { wide: true, caption });
+  return panel('Cases', table(heading, rows, 'lllrrl'), { wide: true, caption });
 }
 
 const reachTones = {
