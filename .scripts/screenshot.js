@@ -5,9 +5,9 @@ import { chromium } from 'playwright-core';
 import { render, search } from '../dist/index.js';
 
 process.chdir(fileURLToPath(new URL('../subjects', import.meta.url)));
-const inputs = { n: '0..128', 'a[n]': '0..999' };
+const inputs = { n: '0..512', 'a[n]': '0..999' };
 const routine = { sources: ['insertion_sort.c'], fn: 'insertion_sort', inputs, out: '../.longpole' };
-const html = await render(await search({ ...routine, sweep: 'n=8..128', budget: '3s', seed: 1 }), 'html');
+const html = await render(await search({ ...routine, sweep: 'n=8..512', budget: '3s', seed: 1 }), 'html');
 
 const executablePath = execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim();
 const browser = await chromium.launch({ executablePath });

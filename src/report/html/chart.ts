@@ -39,6 +39,9 @@ export function chart(description: string, options: PlotOptions): Markup {
   return new Markup(svg.outerHTML);
 }
 
+/** In effect a log scale. On a true one, d3 hides the labels of ticks that it finds too close to a power of ten. */
+export const logScale = { type: 'symlog', constant: 1e-6 } as const;
+
 /** A log axis for these values, ruled at powers of ten, and at 2 and 5 between them when there are few. */
 export function logAxis(label: string, values: number[]) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
@@ -51,5 +54,5 @@ export function logAxis(label: string, values: number[]) {
     all.find((tick) => tick >= high && tick > low) ?? 10 * high,
   ];
   const ticks = all.filter((tick) => tick >= domain[0] && tick <= domain[1]);
-  return { ...axis, type: 'log', domain, ticks, label: `${label} (log scale)` } as const;
+  return { ...axis, ...logScale, domain, ticks, label: `${label} (log scale)` } as const;
 }

@@ -4,7 +4,7 @@ import { verdictOf } from '../comparison-text.js';
 import { growthText } from '../sweep-text.js';
 import { counted, duration, figure, grouped } from '../units.js';
 import { amountOf } from './amounts.js';
-import { axis, chart, colours, logAxis } from './chart.js';
+import { axis, chart, colours, logAxis, logScale } from './chart.js';
 import { type Content, code, meter, panel, table } from './markup.js';
 
 type History = NonNullable<RoutineResult['history']>;
@@ -68,7 +68,7 @@ export function growthPanel(routine: RoutineResult): Content {
   const [sizes, costs] = [points.map(({ size }) => size), [...points, ...curve].map(({ cost }) => cost)];
   const picture = chart('Cost against size', {
     x: isLog
-      ? { ...axis, type: 'log', ticks: sizes, inset: 12, label: `${name} (log scale)` }
+      ? { ...axis, ...logScale, ticks: sizes, inset: 12, label: `${name} (log scale)` }
       : { ...axis, inset: 12, label: name },
     y: { ...(isLog ? logAxis(unit, costs) : { ...axis, zero: true, nice: true, label: unit }), grid: true },
     marks: [

@@ -11,7 +11,7 @@ function tile(name: string, value: Content, detail?: Content, isMain = false): C
 function detailOf({ cycles }: MeasuredCase, { metric = 'time', objective }: RoutineResult): string {
   if (!cycles) return '';
   const inTime = cycles.nanoseconds ? [time(cycles.nanoseconds.estimate)] : [];
-  const interval = metric === 'time' && !objective && cycles.state ? [`95% interval ${span(cycles)}`] : [];
+  const interval = metric === 'time' && !objective && cycles.state ? [`${span(cycles)} (95%)`] : [];
   return [...inTime, ...interval].join('\n');
 }
 
