@@ -34,7 +34,7 @@ details{margin-top:14px}details pre{margin-top:8px}
 .tiles,.panels{display:flex;flex-wrap:wrap;gap:14px;margin-top:14px}
 .tiles:empty,.panels:empty{display:none}
 .tiles>div,.panel,.remark{background:var(--card);border:1px solid var(--line);border-radius:10px;padding:14px 18px;min-width:0}
-.tiles>div{flex:1 1 170px}
+.tiles>div{flex:1 1 auto}
 .tiles dd{font-size:24px;font-weight:650;line-height:1.35}
 .tiles>.worst dd{color:var(--worst)}
 .tiles small{display:block;white-space:pre-line;font-weight:400;color:var(--soft)}
@@ -74,7 +74,7 @@ th{font-weight:500}td{border-top:1px solid var(--line)}
 @media print{:root{--page:#fff;color-scheme:light}
 *{print-color-adjust:exact;-webkit-print-color-adjust:exact}
 body{max-width:none;padding:0;font-size:12px}
-.panel{flex-basis:300px}.tiles>div{flex-basis:120px}.tiles dd{font-size:17px}
+.panel{flex-basis:300px}.tiles dd{font-size:17px}
 .panel:not(.wide),.tiles,.remark,tr{break-inside:avoid}h2,h3,header{break-after:avoid}
 section~section{break-before:page}details:not([open]){display:none}.scroll{overflow:visible}}
 `);

@@ -100,6 +100,8 @@ export function objectiveTask(own: OwnObjective): Task {
     prepareStrategy(routine.strategy);
     if (routine.target)
       throw new LongpoleError('usage', "Your own objective runs on the host only. Add target: 'host'.");
+    const clash = (['sweep', 'max-growth', 'white-box'] as const).find((key) => routine[key]);
+    if (clash) throw new LongpoleError('usage', `${clash} does not work with your own objective. Leave one out.`);
     const { goal } = routine;
     // On any metric but time, the conclusion keeps the search's own order.
     return withWorkbench({ ...routine, metric: 'steps' }, context, async (bench) => {
