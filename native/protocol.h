@@ -31,6 +31,8 @@ enum class FaultKind : uint8_t {
   StackOverflow,   // number: the block that ran most; amount: the steps so far
   BufferOverrun,   // amount: the offset reached; size: the buffer's
   HeapOverrun,     // size: the block's
+  CopyOverrun,     // amount: the bytes to be written; size: the room for them
+  FrameOverrun,    //
   IndexOverrun,    // amount: the index; text: the array's type
   BadFree,         //
   Exit,            // number: the status

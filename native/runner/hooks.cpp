@@ -73,6 +73,14 @@ size_t chargeLength(const char *text, size_t limit = PTRDIFF_MAX) {
 
 size_t chargeSpan(size_t length) { return charge(length + 1), length; }
 
+void checkRoom(size_t size, size_t room) {
+  if (size <= room) return;
+  Fault &fault = beginFault(FaultKind::CopyOverrun);
+  fault.amount = size;
+  fault.size = room;
+  leave(Status::Faulted);
+}
+
 } // namespace
 
 void resetComparisons() {
@@ -134,6 +142,20 @@ char *longpole_strncat(char *to, const char *from, size_t limit) {
 }
 char *longpole_strdup(const char *text) { return chargeLength(text), strdup(text); }
 char *longpole_strndup(const char *text, size_t limit) { return chargeLength(text, limit), strndup(text, limit); }
+
+#define CHECKED(name, bytes, arguments, ...)                                                                           \
+  void *longpole_##name##_checked(char *to, __VA_ARGS__, size_t room) {                                                \
+    return checkRoom(bytes, room), longpole_##name arguments;                                                          \
+  }
+
+CHECKED(memcpy, size, (to, from, size), const void *from, size_t size)
+CHECKED(memmove, size, (to, from, size), const void *from, size_t size)
+CHECKED(memset, size, (to, value, size), int value, size_t size)
+CHECKED(strcpy, strlen(from) + 1, (to, from), const char *from)
+CHECKED(stpcpy, strlen(from) + 1, (to, from), const char *from)
+CHECKED(strncpy, size, (to, from, size), const char *from, size_t size)
+CHECKED(strcat, strlen(to) + strlen(from) + 1, (to, from), const char *from)
+CHECKED(strncat, strlen(to) + strnlen(from, limit) + 1, (to, from, limit), const char *from, size_t limit)
 
 int longpole_strcmp(const char *a, const char *b) { return compareText(a, b, SIZE_MAX, asIs); }
 int longpole_strncmp(const char *a, const char *b, size_t limit) { return compareText(a, b, limit, asIs); }

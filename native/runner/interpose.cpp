@@ -57,6 +57,11 @@ void quick_exit(int status) noexcept { exitWith(status); }
   leave(Status::Faulted);
 }
 
+[[noreturn]] void __stack_chk_fail() {
+  beginFault(FaultKind::FrameOverrun);
+  leave(Status::Faulted);
+}
+
 ssize_t read(int fd, void *into, size_t size) {
   touchPages(into, size);
   return syscall(SYS_read, fd, into, size);

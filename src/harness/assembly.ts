@@ -44,8 +44,8 @@ export function readAssembly({ text, cwd }: Assembly): AssemblyLine[] {
   const follow = (line: string): void => {
     const [, number, lineNumber] = lineDirective.exec(line) ?? [];
     const file = files.get(number);
-    // Line 0 marks code that belongs to no line; the last one is the best guess.
-    if (file && lineNumber !== '0') location = { file, line: Number(lineNumber) };
+    // Line 0 marks code that belongs to no line, and libc's inline checks belong to their caller: the last line seen.
+    if (file && lineNumber !== '0' && !file.endsWith('_fortified.h')) location = { file, line: Number(lineNumber) };
     const named = fileDirective.exec(line);
     if (named) files.set(named[1], resolve(cwd, unquote(named[2]), unquote(named[3] ?? '')));
     const declared = functionDirective.exec(line);

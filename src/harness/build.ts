@@ -33,12 +33,12 @@ export async function buildModule<Data = undefined>(
   const architecture = options.architecture ?? (process.arch as Architecture);
   const dialect = dialects[architecture];
   const counted = variant === 'counted';
-  const compiledKey = fingerprint(subject.fingerprint, architecture, counted, instrument?.key);
+  const compiledKey = fingerprint(subject.fingerprint, architecture, variant, instrument?.key);
 
   const key = `${variant}-${fingerprint(compiledKey, placement, position)}`;
   const { folder, value } = await cached(cacheRoot, key, async (scratch) => {
     const compiled = await cached(cacheRoot, `compiled-${compiledKey}`, (into) =>
-      compile(subject, into, { counted, architecture, instrument }),
+      compile(subject, into, { variant, architecture, instrument }),
     );
     const { units, probeCount, data } = compiled.value as Compiled<Data>;
     const placed = (unit: Assembly): string => (placement === undefined ? unit.text : alignFunctions(unit));

@@ -5,7 +5,7 @@ import { runTool } from '../support/tool.js';
 import type { Assembly } from './assembly.js';
 import { keptAsCalls } from './counting.js';
 import type { Architecture } from './dialects.js';
-import type { Instrumenter } from './module.js';
+import type { Instrumenter, Variant } from './module.js';
 import { decodeUnit } from './probes/decode.js';
 
 export interface Compiled<Data> {
@@ -15,7 +15,7 @@ export interface Compiled<Data> {
 }
 
 export interface CompileOptions<Data> {
-  counted: boolean;
+  variant: Variant;
   architecture: Architecture;
   instrument?: Instrumenter<Data>;
 }
@@ -23,7 +23,7 @@ export interface CompileOptions<Data> {
 /** Heptane's ANNOT_MAXITER ends by switching to `.text`, whichever section its function is in. It holds no code. */
 const heptaneAnnotation = /\.section\s+\.wcet_annot[\s\S]*?^\s*\.text\b/gm;
 
-function flagsFor(subject: Subject, source: Source, { counted, architecture }: CompileOptions<unknown>): string[] {
+function flagsFor(subject: Subject, source: Source, { variant, architecture }: CompileOptions<unknown>): string[] {
   const gcc = !/clang/i.test(subject.compilerVersion);
   // As near as a shared object gets to the code of an executable: calls inline and variables need no table.
   const shared = ['-fPIC', '-fno-semantic-interposition', '-fvisibility=hidden', '-ftls-model=initial-exec'];
@@ -33,12 +33,16 @@ function flagsFor(subject: Subject, source: Source, { counted, architecture }: C
   if (/^\w+$/.test(subject.fn)) always.push(`-fno-builtin-${subject.fn}`);
   // Or a routine whose only output is a static variable that nothing reads is compiled to nothing.
   if (gcc) always.push('-fno-ipa-reference-addressable');
-  if (!counted) return [...source.flags, ...always, '-fno-sanitize=all'];
+  // A leaf function may keep variables below the stack pointer, where an unwritten one would go unseen.
+  if (variant === 'metered' && architecture === 'x64') always.push('-mno-red-zone');
+  if (variant !== 'counted') return [...source.flags, ...always, '-fno-sanitize=all'];
 
   const checks = source.flags.includes('-fno-sanitize=bounds') ? [] : [`-fsanitize=${gcc ? '' : 'array-'}bounds`];
   const counting = [
     gcc ? '-fsanitize-coverage=trace-pc,trace-cmp' : '-fsanitize-coverage=bb,no-prune,trace-pc,trace-cmp',
-    ...['-fno-sanitize=all', ...checks, '-fno-sanitize-recover=all', '-fplt', '-U_FORTIFY_SOURCE'],
+    ...['-fno-sanitize=all', ...checks, '-fno-sanitize-recover=all', '-fplt'],
+    // Copies are checked against their destination. stdio's checks are left out: they would bypass the user's own printf.
+    ...['-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=1', '-D_BITS_STDIO2_H', '-fstack-protector-strong'],
     ...keptAsCalls.map((name) => `-fno-builtin-${name}`),
     ...(gcc && architecture === 'x64' ? ['-mstringop-strategy=libcall'] : []),
   ];

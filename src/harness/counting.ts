@@ -15,6 +15,9 @@ const libraryCalls = new Set([
   ...['strncat', 'strdup', 'strndup', 'strchr', 'strrchr', 'strstr', 'strspn', 'strcspn', 'strpbrk'],
 ]);
 
+/** With `_FORTIFY_SOURCE`, a call whose destination has a known size takes that size as one more argument. */
+const checkedCall = /^__(memcpy|memmove|memset|strcpy|stpcpy|strncpy|strcat|strncat)_chk$/;
+
 /**
  * Turns the compiler's coverage callbacks into inline code. A callback for each block would be five times slower than
  * the routine itself; an add is nearly free.
@@ -45,8 +48,10 @@ export function countBlocks(
       const label = newLabel();
       return `${instruction} ${label}\n${aside(label, `${name === blockHook ? code : ''}\nret`)}`;
     }
-    if (line.inGlue || !libraryCalls.has(name) || defined.has(name)) return undefined;
-    return `${dialect.markSite(blocks.push(line.location) - 1)}\n${dialect.transferTo(instruction, `longpole_${name}`)}`;
+    const plain = checkedCall.exec(name)?.[1] ?? name;
+    if (defined.has(plain)) return plain === name ? undefined : dialect.transferTo(instruction, plain);
+    if (line.inGlue || !libraryCalls.has(plain)) return undefined;
+    return `${dialect.markSite(blocks.push(line.location) - 1)}\n${dialect.transferTo(instruction, `longpole_${plain}${plain === name ? '' : '_checked'}`)}`;
   };
   return { texts: units.map((unit) => rewriteAssembly(unit, rewrite)), blocks };
 }

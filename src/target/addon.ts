@@ -21,6 +21,8 @@ export enum FaultKind {
   StackOverflow,
   BufferOverrun,
   HeapOverrun,
+  CopyOverrun,
+  FrameOverrun,
   IndexOverrun,
   BadFree,
   Exit,

@@ -13,7 +13,9 @@ const bytes = (count: number): string => `${count.toLocaleString('en')} byte${co
 
 function badAccess(address: number): string {
   if (address < 0) return 'it used a wild or misaligned pointer';
-  if (address < 4096) return 'it used a null pointer';
+  if (address === 0) return 'it used a null pointer';
+  if (address < 4096)
+    return `it used the address 0x${address.toString(16)}, which is a field of a null pointer or too low for a register here`;
   return `it used the address 0x${address.toString(16)}, which it may not`;
 }
 
@@ -60,6 +62,13 @@ export async function describeFault(fault: Fault, module: Module, timeout: numbe
       return { kind: 'overrun', message: describeBufferOverrun(fault) };
     case FaultKind.HeapOverrun:
       return { kind: 'overrun', message: `The routine wrote past the end of a heap block of ${bytes(fault.size)}.` };
+    case FaultKind.CopyOverrun:
+      return {
+        kind: 'overrun',
+        message: `The routine wrote ${bytes(fault.amount)} where there is room for ${bytes(fault.size)}.`,
+      };
+    case FaultKind.FrameOverrun:
+      return { kind: 'overrun', message: 'The routine wrote past a local array of the function that returns here.' };
     case FaultKind.IndexOverrun:
       return { kind: 'overrun', message: `Index ${fault.amount} is outside an array of type ${fault.text}.` };
     case FaultKind.Exit:

@@ -53,6 +53,8 @@ const leastDraws = 8;
 
 /** Runs uniformly random inputs: a few dozen clean ones, or what can be had in a moment. */
 export async function drawTypical({ host, space, context }: Workbench): Promise<Draws> {
+  // With one input, nothing is typical.
+  if (space.size === 1) return { faultShare: 0 };
   const { screen } = host;
   const random = new Random(context.seed + 1);
   const clean: { record: Uint8Array; steps: number }[] = [];

@@ -79,7 +79,7 @@ export function faultNotes({ screen, counted }: Host): string[] {
   }
   if (uncountable > 0) {
     notes.push(
-      `${uncountable.toLocaleString('en')} inputs were left out because they crash or hang only in the build that counts steps. ` +
+      `Inputs that crash or hang only in the build that counts steps were left out (${uncountable.toLocaleString('en')}). ` +
         'That usually means undefined behaviour which the optimiser hides; --cflags -O0 may show it.',
     );
   }

@@ -56,7 +56,7 @@ describe.each(['gcc', 'clang'])('%s', (cc) => {
       int f(unsigned char n) { return n == 77 ? big(n) + 1 : 0; }`;
     const { best, typical } = await searchC(code, { cc, metric: 'stack' });
     expect(best.input).toEqual({ n: 77 });
-    expect(best.stackBytes).toBeGreaterThan(4850);
+    expect(best.stackBytes).toBeGreaterThan(5000);
     expect(best.stackBytes).toBeLessThan(5100);
     expect(typical.stackBytes).toBeLessThan(64);
   });
@@ -79,7 +79,7 @@ test('heap bytes are the peak of what the call asked for, without the set-up', a
 });
 
 test("the user's own memcpy and malloc are the ones that run", async () => {
-  const code = `${spin}void *memcpy(void *, const void *, unsigned long); void *malloc(unsigned long);
+  const code = `#include <string.h>\n${spin}void *malloc(unsigned long);
     void *f(unsigned char n) { static char a[256], b[256]; memcpy(a, b, n); return malloc(n); }`;
   const own = `${spin}void *malloc(unsigned long n) { spin(n == 9 ? 900 : 0); return 0; }
     void *memcpy(void *to, const void *from, unsigned long n) { for (volatile char *t = to; n--;) t[n] = ((const char *)from)[n]; return to; }`;

@@ -28,6 +28,18 @@ describe.each(['gcc', 'clang'])('under %s, a fault is one finding, shrunk, and n
       'overrun',
       /heap block of 5 bytes/,
     ],
+    [
+      'a copy into a local array',
+      'char a[16], *volatile b = malloc(300); memcpy(a, b, n - 183); spin(a[n & 7]);',
+      'overrun',
+      /17 bytes where there is room for 16/,
+    ],
+    [
+      'a fill of a global array',
+      'static char a[16]; memset(a, 1, n - 183); spin(a[n & 7]);',
+      'overrun',
+      /17 bytes where/,
+    ],
     ['a double free', 'char *volatile p = malloc(5); free(p); free(p); spin(1);', 'crash', /twice/],
     ['too much memory', 'char *volatile p = malloc(1 << 30); spin(!p);', 'memory', /limit is 256 MB/],
     ['a missing function', 'void HAL_Delay(int); HAL_Delay(1); spin(1);', 'undefined-symbol', /HAL_Delay\(\)=0/],
@@ -153,4 +165,13 @@ test('measure reports a faulting case, as given, and times the others', async ()
   const { cases, findings } = await measureC(faultingFrom200('abort();'), [{ n: 250 }, { n: 5 }]);
   expect(cases.map(({ cycles }) => cycles !== undefined)).toEqual([false, true]);
   expect(findings).toMatchObject([{ kind: 'crash', input: { n: 250 } }]);
+});
+
+test('a smashed frame is an overrun, even unoptimised', async () => {
+  const code = `${prelude}void f(uint8_t n) { char b[8]; memset(b, 1, n < 200 ? 8 : 64); spin(n); }`;
+  const { findings, best } = await searchC(code, { cflags: '-O0' });
+  expect(findings).toMatchObject([
+    { kind: 'overrun', message: expect.stringMatching(/local array/), input: { n: 200 } },
+  ]);
+  expect(best.input).toEqual({ n: 199 });
 });

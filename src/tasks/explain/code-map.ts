@@ -41,11 +41,11 @@ async function describeLines(locations: Location[]): Promise<SourceLine[]> {
 /** Where the counters of the routine's plain counted build lie in its source. */
 export async function codeMapOf(subject: Subject, cacheRoot: string): Promise<CodeMap> {
   const architecture = process.arch as Architecture;
-  const key = fingerprint(subject.fingerprint, architecture, true, undefined);
+  const key = fingerprint(subject.fingerprint, architecture, 'counted', undefined);
   const { value } = await cached(cacheRoot, `map-${key}`, async () => {
     // The counted build left this in the cache.
     const compiled = await cached(cacheRoot, `compiled-${key}`, (into) =>
-      compile(subject, into, { counted: true, architecture }),
+      compile(subject, into, { variant: 'counted', architecture }),
     );
     const graph = readCodeGraph(compiled.value.units, dialects[architecture]);
     return { ...graph, lines: await describeLines(graph.lines) };
