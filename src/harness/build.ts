@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Subject } from '../subject/subject.js';
 import { cached, fingerprint } from '../support/cache.js';
 import { type Assembly, addressWindows } from './assembly.js';
-import { type Compiled, compile } from './compile.js';
+import { type Compiled, type CompileOptions, compile } from './compile.js';
 import { countBlocks } from './counting.js';
 import { type Architecture, dialects } from './dialects.js';
 import { link } from './link.js';
@@ -24,6 +24,17 @@ export interface BuildOptions<Data = unknown> {
 
 const fileName = 'routine.so';
 
+/** The routine's assembly, which every placement and the map of its code share. */
+export async function compileOnce<Data>(
+  subject: Subject,
+  cacheRoot: string,
+  options: CompileOptions<Data>,
+): Promise<Compiled<Data>> {
+  const key = fingerprint(subject.fingerprint, options.architecture, options.variant, options.instrument?.key);
+  const { value } = await cached(cacheRoot, `compiled-${key}`, (into) => compile(subject, into, options));
+  return value as Compiled<Data>;
+}
+
 /** Builds the routine with its glue, or finds that build in the cache. */
 export async function buildModule<Data = undefined>(
   subject: Subject,
@@ -33,14 +44,9 @@ export async function buildModule<Data = undefined>(
   const architecture = options.architecture ?? (process.arch as Architecture);
   const dialect = dialects[architecture];
   const counted = variant === 'counted';
-  const compiledKey = fingerprint(subject.fingerprint, architecture, variant, instrument?.key);
-
-  const key = `${variant}-${fingerprint(compiledKey, placement, position)}`;
+  const key = `${variant}-${fingerprint(subject.fingerprint, architecture, instrument?.key, placement, position)}`;
   const { folder, value } = await cached(cacheRoot, key, async (scratch) => {
-    const compiled = await cached(cacheRoot, `compiled-${compiledKey}`, (into) =>
-      compile(subject, into, { variant, architecture, instrument }),
-    );
-    const { units, probeCount, data } = compiled.value as Compiled<Data>;
+    const { units, probeCount, data } = await compileOnce(subject, cacheRoot, { variant, architecture, instrument });
     const placed = (unit: Assembly): string => (placement === undefined ? unit.text : alignFunctions(unit));
     const { texts, blocks } = counted
       ? countBlocks(units, dialect)

@@ -1,4 +1,4 @@
-import { compile } from '../../harness/compile.js';
+import { compileOnce } from '../../harness/build.js';
 import { type Architecture, dialects } from '../../harness/dialects.js';
 import type { Location } from '../../harness/module.js';
 import type { Subject } from '../../subject/subject.js';
@@ -41,13 +41,10 @@ async function describeLines(locations: Location[]): Promise<SourceLine[]> {
 /** Where the counters of the routine's plain counted build lie in its source. */
 export async function codeMapOf(subject: Subject, cacheRoot: string): Promise<CodeMap> {
   const architecture = process.arch as Architecture;
-  const key = fingerprint(subject.fingerprint, architecture, 'counted', undefined);
+  const key = fingerprint(subject.fingerprint, architecture);
   const { value } = await cached(cacheRoot, `map-${key}`, async () => {
-    // The counted build left this in the cache.
-    const compiled = await cached(cacheRoot, `compiled-${key}`, (into) =>
-      compile(subject, into, { variant: 'counted', architecture }),
-    );
-    const graph = readCodeGraph(compiled.value.units, dialects[architecture]);
+    const { units } = await compileOnce(subject, cacheRoot, { variant: 'counted', architecture });
+    const graph = readCodeGraph(units, dialects[architecture]);
     return { ...graph, lines: await describeLines(graph.lines) };
   });
   return value;
