@@ -13,6 +13,8 @@ export interface Narrowed {
   objective: Objective;
   /** A record of the narrow space as a whole input. */
   widen(record: Uint8Array): Uint8Array;
+  /** The searched values of a whole input. */
+  narrow(whole: Uint8Array): Uint8Array;
 }
 
 /** Searches only some values of an input. No move is spent on the rest, and a few small values can all be tried. */
@@ -29,6 +31,11 @@ export function narrowed(whole: Objective, template: Uint8Array, openings: Openi
     return to;
   };
   const widen = (record: Uint8Array): Uint8Array => write(new Uint8Array(template.length), 0, record, 0);
+  const narrow = (input: Uint8Array): Uint8Array => {
+    const record = new Uint8Array(space.stride);
+    for (const [i, { at, size }] of openings.entries()) record.set(input.subarray(at, at + size), offsets[i]);
+    return record;
+  };
   const { comparisons } = whole;
   let room = new Uint8Array(0);
   const objective: Objective = {
@@ -41,5 +48,5 @@ export function narrowed(whole: Objective, template: Uint8Array, openings: Openi
       return whole.evaluate({ ...batch, records: room.subarray(0, bytes) }, allowance);
     },
   };
-  return { space, objective, widen };
+  return { space, objective, widen, narrow };
 }

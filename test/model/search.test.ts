@@ -18,6 +18,11 @@ test('finds the parameters that fire each transition and drive each path', async
   expect(model.paths.find(({ through }) => through.includes('jam'))).toMatchObject({ status: 'not-found' });
 });
 
+test('a long path starts from the parameters that fired each of its transitions', async () => {
+  const { model } = await run({ 'lock.yaml': lock.replace('wrong < 2', 'wrong < 99') }, { length: 30, evals: 3000 });
+  expect(model.paths.find(({ through }) => through.includes('unlock'))).toMatchObject({ status: 'driven' });
+});
+
 test('one seed and one count of evaluations give one answer', async () => {
   const [first, second] = [await run({ 'lock.yaml': lock }), await run({ 'lock.yaml': lock })];
   expect(second.model).toEqual(first.model);

@@ -1,12 +1,14 @@
 /** Paths chosen by their ranks alone, and then the parameters that make them happen. */
+import { Mode } from '../../model/probes.js';
 import type { Ranks } from '../../model/ranks.js';
+import type { Event } from '../../model/sequences.js';
 import { narrowed } from '../../objectives/narrowed.js';
 import { Paths } from '../../objectives/path-ranks.js';
 import type { ModelResult } from '../../result/model.js';
 import { type Budget, runSearch } from '../../search/run.js';
 import { mentions } from '../../subject/code/brackets.js';
 import type { Session } from './session.js';
-import { transitionDepths } from './survey.js';
+import { hasFired, transitionDepths } from './survey.js';
 
 type PathResult = ModelResult['paths'][number];
 
@@ -31,11 +33,24 @@ export async function rankedPath(
   return through === undefined || path?.includes(through) ? path : undefined;
 }
 
-/** Searches for parameters with which exactly these transitions fire. */
+/** By transition, an event that the survey saw fire it. */
+async function firingEvents(session: Session): Promise<(Event | undefined)[]> {
+  const { machine, probes, sequences } = session;
+  const events: (Event | undefined)[] = [];
+  for (const [index, { input }] of machine.transitions.entries()) {
+    const witness = hasFired(session, index) && (await session.witnessOf(probes.near + index, Mode.model));
+    const sequence = witness ? sequences.toEvents(witness) : [];
+    events.push(sequence.filter((event) => event.input === machine.inputs[input].name).at(-1));
+  }
+  return events;
+}
+
+/** Searches for parameters with which exactly these transitions fire, starting from those that fired each before. */
 export async function drive(
   session: Session,
   path: number[],
   budget: Budget,
+  known: (Event | undefined)[] = [],
 ): Promise<Pick<PathResult, 'status' | 'fired' | 'input'>> {
   const { machine, sequences, probes } = session;
   // A parameter that only deadlines read, or nothing, cannot change what fires.
@@ -46,8 +61,14 @@ export async function drive(
   });
   const template = sequences.along(path);
   const openings = sequences.parametersOf(template, (event, name) => mentions(deciding[event], name));
-  const { space, objective, widen } = narrowed(session.aimedAt(probes.progress, path.length), template, openings);
-  const { best, exact } = (await session.search({ space, objective, budget })) ?? {};
+  const { space, objective, widen, narrow } = narrowed(
+    session.aimedAt(probes.progress, path.length),
+    template,
+    openings,
+  );
+  const guess = sequences.toEvents(template).map((simplest, event) => known[path[event]] ?? simplest);
+  const starts = known.length > 0 ? [narrow(sequences.fromEvents(guess))] : [];
+  const { best, exact } = (await session.search({ space, objective, budget, starts })) ?? {};
   const fired = Math.floor(Math.abs(best?.cost ?? 0));
   if (best && fired === path.length) return { status: 'driven', fired, input: sequences.toEvents(widen(best.record)) };
   return { status: exact ? 'infeasible' : 'not-found', fired };
@@ -70,13 +91,14 @@ export async function plannedPaths(
     const { through = [] } = planned.get(path.join()) ?? {};
     planned.set(path.join(), { path, through: [...through, machine.transitions[index].name] });
   }
+  const known = await firingEvents(session);
   const results: PathResult[] = [];
   for (const { path, through } of planned.values()) {
     results.push({
       through,
       transitions: path.map((index) => machine.transitions[index].name),
       rank: path.reduce((sum, index) => sum + ranks[index].feasibility + ranks[index].temporal, 0),
-      ...(await drive(session, path, session.budget(mark, 1 / (planned.size - results.length), 0.25))),
+      ...(await drive(session, path, session.budget(mark, 1 / (planned.size - results.length), 0.25), known)),
     });
   }
   return results;
