@@ -160,10 +160,10 @@ class BoardBench implements TargetBench {
   }
 
   remarks(): ReturnType<TargetBench['remarks']> {
-    const { rig, context, skipped, known } = this;
+    const { rig, routine, context, skipped, known } = this;
     const count = (amount: number): string => amount.toLocaleString('en');
-    const skips = skipped > 0 ? `, of which it skipped ${count(skipped)}` : '';
-    const notes = [`Inputs that the rig answered: ${count(known.size)}${skips}.`];
+    const skips = skipped > 0 ? ` It skipped ${count(skipped)}, and what those cost is not known.` : '';
+    const notes = [`Inputs that the rig answered about ${routine.metric}: ${count(known.size)}.${skips}`];
     // Ctrl-C reaches the rig too, and its death is then no fault of its own.
     const error = rig.failure && !context.signal.aborted && { error: describeError(rig.failure) };
     return { notes: [...notes, ...faultNotes(this.bench.host)], ...error };

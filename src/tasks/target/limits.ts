@@ -1,4 +1,5 @@
 import { type Figure, judgeLimit, type Limit, limitFinding } from '../../facts/limits.js';
+import type { Bound } from '../../result/schema.js';
 import type { Subject } from '../../subject/subject.js';
 import { describeError, LongpoleError } from '../../support/errors.js';
 import { untried } from '../bounds/costs.js';
@@ -16,16 +17,22 @@ function figureOf({ input, cycles, stackBytes }: TargetCase, kind: Limit['kind']
     return stackBytes === undefined ? undefined : { observed: stackBytes, unit: 'bytes', input, remark };
   const interval = kind === 'time' ? cycles.nanoseconds : cycles;
   if (!interval) return undefined;
-  // On a board a violation must repeat, so a lone reading breaks nothing.
-  const low = cycles.exact || cycles.samples > 1 ? interval.low : 0;
-  const spread = low < interval.high && { spread: { low, high: interval.high } };
+  const { low, high } = interval;
+  const spread = low < high && { spread: { low, high } };
   return { observed: interval.estimate, unit: kind === 'time' ? 'ns' : cycles.unit, input, remark, ...spread };
+}
+
+function judged(limit: Limit, worst: TargetCase | undefined, title: string): Bound {
+  const bound = judgeLimit(limit, worst && figureOf(worst, limit.kind, title));
+  const isLone = worst && limit.kind !== 'stack' && !worst.cycles.exact && worst.cycles.samples < 2;
+  if (bound.status !== 'broken' || !isLone) return bound;
+  return { ...bound, status: 'undecided', remark: 'The rig gave only one reading, and a violation must repeat.' };
 }
 
 async function attackLimits(bench: TargetBench, limits: Limit[], guidance: Guidance): Promise<Part> {
   const exploration = await bench.explore(guidance);
   const worst = await winnerOf(bench, exploration);
-  const bounds = limits.map((limit) => judgeLimit(limit, worst && figureOf(worst, limit.kind, bench.title)));
+  const bounds = limits.map((limit) => judged(limit, worst, bench.title));
   const findings = [...bounds.flatMap(limitFinding), ...(await bench.findings(true))];
   const { evaluations, seconds, exact } = exploration;
   const { notes, error } = bench.remarks();

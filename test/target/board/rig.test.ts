@@ -122,6 +122,13 @@ describe('a rig that fails', () => {
     expect(statusOf(result)).toBe(2);
   });
 
+  test('after one reading above a bound leaves that bound undecided, with no invented range', async () => {
+    const cwd = rigFolder(`if (id > 3) process.exit(1); else ${plain}`);
+    const [routine] = (await bounds(request(cwd, { 'max-cycles': 300 }))).routines;
+    const { status, observed, spread } = routine.bounds.at(-1);
+    expect([status, observed, spread, routine.findings]).toEqual(['undecided', 355, undefined, []]);
+  });
+
   test("at its first input leaves the host's best", async () => {
     const [{ best, error }] = (await search(request(rigFolder('process.exit(1);')))).routines;
     expect([best.input.n, best.cycles, error.code]).toEqual([255, undefined, 'target']);
