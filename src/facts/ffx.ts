@@ -18,6 +18,8 @@ export interface FfxElement {
 type XmlNode = Record<string | symbol, unknown>;
 
 const counts = { mincount: 'min', maxcount: 'max', totalcount: 'total' } as const;
+/** Elements that limit what is inside them to some of a loop's entries. */
+const contexts = ['call', 'context', 'case', 'iteration'];
 
 export async function readFfx(file: string): Promise<FfxElement[]> {
   const { XMLParser, XMLValidator } = await import('fast-xml-parser');
@@ -71,7 +73,9 @@ function loopFact(survey: Survey, element: FfxElement): LoopFact | string {
   const limits = limitsOf(element);
   if (typeof limits === 'string') return limits;
   const loop = findLoop(survey, source, Number(line));
-  return typeof loop === 'string' ? loop : { kind: 'loop', loop, format: 'ffx', ...limits };
+  const isPartial = element.within.some((name) => contexts.includes(name));
+  const remark = isPartial ? 'It is given for one context, and held against every entry to the loop.' : undefined;
+  return typeof loop === 'string' ? loop : { kind: 'loop', loop, format: 'ffx', remark, ...limits };
 }
 
 function problemOf(survey: Survey, { name, attributes }: FfxElement): string | undefined {
@@ -89,9 +93,18 @@ function acrossContexts(facts: LoopFact[]): LoopFact {
     const values = facts.map((fact) => fact[key]);
     return values.every((value) => value !== undefined) ? values.reduce((a, b) => combine(a, b)) : undefined;
   };
-  const remark = facts.length > 1 ? `The loosest of ${facts.length} contexts is checked.` : undefined;
+  const remark = facts.length > 1 ? `The loosest of ${facts.length} contexts is checked.` : facts[0].remark;
   const total = combined('total', (a, b) => a + b);
   return { ...facts[0], min: combined('min', Math.min), max: combined('max', Math.max), total, remark };
+}
+
+/** A count that some of a loop's contexts lack bounds nothing, since the probes do not tell contexts apart. */
+function partialCounts(survey: Survey, facts: LoopFact[]): Fact[] {
+  const reason = "Only some of the loop's contexts have one, and contexts are not told apart.";
+  return Object.entries(counts).flatMap(([name, key]) => {
+    const given = facts.filter((fact) => fact[key] !== undefined).length;
+    return given > 0 && given < facts.length ? unchecked(name, survey.loops[facts[0].loop].location, reason) : [];
+  });
 }
 
 export function ffxFacts(survey: Survey, elements: FfxElement[]): Fact[] {
@@ -103,5 +116,6 @@ export function ffxFacts(survey: Survey, elements: FfxElement[]): Fact[] {
     else if (read) problems.push(unchecked(`<${element.name}>`, element.location, read));
   }
   const loops = [...byLoop.values()].map(acrossContexts);
-  return [...loops.filter(({ min, max, total }) => (min ?? max ?? total) !== undefined), ...problems];
+  const partial = [...byLoop.values()].flatMap((facts) => partialCounts(survey, facts));
+  return [...loops.filter(({ min, max, total }) => (min ?? max ?? total) !== undefined), ...partial, ...problems];
 }

@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Location } from '../harness/module.js';
 import { groupEnd, userTokens } from '../harness/probes/mask.js';
+import { mentions } from '../subject/code/brackets.js';
+import { Preprocessed } from '../subject/code/preprocessed.js';
 import type { Source } from '../subject/subject.js';
 import { readText } from '../support/files.js';
 import { didYouMean } from '../support/suggest.js';
@@ -9,35 +11,60 @@ import { type Fact, unchecked } from './fact.js';
 import type { Survey } from './survey.js';
 
 const macro = 'ANNOT_MAXITER';
-type Annotation = Survey['annotations'][number] & { problem?: string };
+type Annotation = Survey['annotations'][number] & { name?: string; problem?: string };
 
 /** The innermost loop around an annotation, given the code before and after it on its line. */
 function loopAround({ loops }: Survey, { file, line }: Location, before: string): Pick<Annotation, 'loop' | 'problem'> {
   const around = loops.filter(
     ({ location, lastLine }) => location.file === file && location.line <= line && line <= lastLine,
   );
-  const opened = before.match(/\b(for|while|do)\b/g)?.length ?? 0;
+  const keywords = [...before.matchAll(/\b(for|while|do)\b/g)];
   const starting = around.filter(({ location }) => location.line === line);
-  const loop = [...around.filter(({ location }) => location.line < line), ...starting.slice(0, opened)].at(-1);
-  const mayHaveEnded = loop?.lastLine === line && /[;}]/.test(before.replace(/\([^{}]*\)/g, ''));
+  const loop = [...around.filter(({ location }) => location.line < line), ...starting.slice(0, keywords.length)].at(-1);
+  const sinceLoop = before.slice(loop && starting.includes(loop) ? keywords[starting.indexOf(loop)].index : 0);
+  const mayHaveEnded = loop?.lastLine === line && /[;}]/.test(sinceLoop.replace(/\([^{}]*\)/g, ''));
   if (mayHaveEnded) return { problem: 'It is unclear which loop it is in. Put it on a line of its own.' };
   return { loop: loop && loops.indexOf(loop) };
 }
 
+/** The macros that hold an annotation, themselves or through another. */
+async function holdingMacros(source: Source): Promise<string[]> {
+  const { text } = await Preprocessed.of(source);
+  if (!text.includes(macro)) return [];
+  const definitions = [...text.matchAll(/^#define (\w+)(.*)/gm)];
+  const names = new Set([macro]);
+  for (const held of names) for (const [, name, body] of definitions) if (mentions(body, held)) names.add(name);
+  return [...names].slice(1);
+}
+
 /** Finds annotations in a file as it was written, since a build for the host often defines the macro as nothing. */
-async function writtenIn(survey: Survey, file: string, codeLines: Set<number>): Promise<Annotation[]> {
+async function writtenIn(
+  survey: Survey,
+  file: string,
+  codeLines: Set<number>,
+  holders: string[],
+): Promise<Annotation[]> {
   const text = existsSync(file) ? await readText(file) : '';
-  if (!/ANNOT/i.test(text)) return [];
+  if (!/ANNOT/i.test(text) && holders.length === 0) return [];
   const lines = text.split('\n');
   const { tokens } = userTokens(text, []);
-  return [...tokens.matchAll(/\b(annot\w+)\s*\(/gi)].flatMap(({ 0: opening, 1: name, index }): Annotation[] => {
+  const uses = new RegExp(
+    [String.raw`\b(annot\w+)\s*\(`, ...holders.map((name) => String.raw`\b${name}\b`)].join('|'),
+    'gi',
+  );
+  return [...tokens.matchAll(uses)].flatMap(({ 0: opening, 1: name = opening, index }): Annotation[] => {
     const line = text.slice(0, index).split('\n').length;
-    const end = groupEnd(tokens, index);
-    const written = { location: { file, line }, count: tokens.slice(index + opening.length, end - 1).trim() };
+    const end = name === opening ? index + name.length : groupEnd(tokens, index);
+    const written = { name, location: { file, line }, count: tokens.slice(index + opening.length, end - 1).trim() };
     // Without a semicolon it may have left nothing behind, and then only an #if nearby can have removed it.
     const codeLineAbove = Math.max(0, ...[...codeLines].filter((other) => other < line));
     const unconditional = !lines.slice(codeLineAbove, line).some((above) => /^\s*#\s*(if|el)/.test(above));
     if (!codeLines.has(line) && (/^\s*;/.test(tokens.slice(end)) || !unconditional)) return [];
+    if (holders.includes(name)) {
+      return [
+        { ...written, problem: `It holds an ${macro}, which is read inside a macro only with Heptane's header.` },
+      ];
+    }
     if (name === macro) {
       return [
         { ...written, ...loopAround(survey, written.location, tokens.slice(text.lastIndexOf('\n', index) + 1, index)) },
@@ -51,15 +78,18 @@ async function writtenIn(survey: Survey, file: string, codeLines: Set<number>): 
 /** Each `ANNOT_MAXITER(n)` bounds the innermost loop around it. */
 export async function heptaneFacts(survey: Survey, sources: Source[]): Promise<Fact[]> {
   const expanded = new Set(survey.annotations.map(({ location }) => JSON.stringify(location)));
-  const written = await Promise.all([...survey.codeLines].map(([file, lines]) => writtenIn(survey, file, lines)));
+  const holders = expanded.size > 0 ? [] : [...new Set((await Promise.all(sources.map(holdingMacros))).flat())];
+  const written = await Promise.all(
+    [...survey.codeLines].map(([file, lines]) => writtenIn(survey, file, lines, holders)),
+  );
   const annotations: Annotation[] = [
     ...survey.annotations,
     ...written.flat().filter(({ location }) => !expanded.has(JSON.stringify(location))),
   ];
   const constants = sources.map(constantsOf);
   return Promise.all(
-    annotations.map(async ({ location, count, loop, problem }): Promise<Fact> => {
-      const refused = (reason: string): Fact => unchecked(`${macro}(${count})`, location, reason);
+    annotations.map(async ({ name = macro, location, count, loop, problem }): Promise<Fact> => {
+      const refused = (reason: string): Fact => unchecked(count ? `${name}(${count})` : name, location, reason);
       if (problem || loop === undefined) return refused(problem ?? "It is in no loop. Put it in the loop's body.");
       const max =
         await constants[

@@ -21,8 +21,18 @@ function annotation(bound: Bound, format: Format): string | undefined {
 /** Adds what was observed, as an annotation, wherever that differs from what was declared. */
 export function withSuggestions(bounds: Bound[]): Bound[] {
   const usual = bounds.find(({ kind, format }) => kind === 'loop' && format)?.format ?? 'taclebench';
+  const loops = bounds.filter(({ kind }) => kind === 'loop');
+  const sharesLine = (bound: Bound): boolean =>
+    loops.some(
+      (other) =>
+        other !== bound &&
+        other.location?.file === bound.location?.file &&
+        other.location?.line === bound.location?.line,
+    );
   return bounds.map((bound) => {
+    // A file of facts names a loop by its line alone.
+    const format = bound.format ?? (usual !== 'heptane' && sharesLine(bound) ? 'taclebench' : usual);
     const differs = ['broken', 'loose', 'unbounded'].includes(bound.status);
-    return { ...bound, suggestion: differs ? annotation(bound, bound.format ?? usual) : undefined };
+    return { ...bound, suggestion: differs ? annotation(bound, format) : undefined };
   });
 }

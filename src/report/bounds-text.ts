@@ -53,14 +53,17 @@ function limitLines(bound: Bound, style: TextStyle): string[] {
   const amount = (value: number): string => (unit === 'ns' ? time(value) : `${figure(value)} ${name}`);
   const verdict = status === 'tight' || status === 'loose' ? 'not broken' : statusText(bound, style);
   const parts = [`--max-${kind} ${amount(declared ?? 0)}: ${verdict}.`];
-  if (declared !== null && observed !== null) {
+  if (declared === observed) parts.push('The worst input found takes exactly that.');
+  else if (declared !== null && observed !== null) {
     const margin = Math.abs(declared - observed);
     parts.push(
       `The worst input found takes ${amount(observed)},`,
       `${amount(margin)} ${observed > declared ? 'over' : 'under'} it (${percent(margin / declared)}).`,
     );
   }
-  const advice = status === 'undecided' ? ' The bound lies within that; a quieter machine narrows it.' : '';
+  const isWithin = spread && declared !== null && spread.low <= declared && declared < spread.high;
+  const remedy = '; steadier readings would narrow it';
+  const advice = isWithin ? ` The bound lies within that${remedy}.` : '';
   const doubt = spread && `Measurements range from ${amount(spread.low)} to ${amount(spread.high)}.${advice}`;
   return [parts.join(' '), ...indented([doubt, remark].flatMap((line) => (line ? printable(line) : [])))];
 }
@@ -76,8 +79,10 @@ function summary({ bounds = [], evaluations, seconds, exact }: RoutineResult): s
     having(status) ? `, ${having(status)} ${status}` : [],
   );
   const effort = `${counted(evaluations, 'evaluation')} in ${duration(seconds)}${exact ? ', which tried every input' : ''}`;
-  if (declared.length === 0) return `No bound is declared. ${effort}.`;
-  return `${counted(declared.length, 'bound')}: ${having('broken') || 'none'} broken${open.join('')}. ${effort}.`;
+  const unchecked = bounds.filter(({ status }) => status === 'unchecked').length;
+  const rest = `${unchecked ? `${counted(unchecked, 'fact')} could not be checked. ` : ''}${effort}.`;
+  if (declared.length === 0) return unchecked ? rest : `No bound is declared. ${rest}`;
+  return `${counted(declared.length, 'bound')}: ${having('broken') || 'none'} broken${open.join('')}. ${rest}`;
 }
 
 /** Declared beside observed, for `bounds`. */
@@ -90,7 +95,7 @@ export function boundsLines(routine: RoutineResult, style: TextStyle): string[] 
   const suggested = flow.flatMap((bound) => (bound.suggestion ? [[placeOf(bound), printable(bound.suggestion)]] : []));
   return [
     ...(flow.length > 0 ? flowTable(flow, style) : []),
-    ...flow.flatMap((bound) => (bound.remark ? sentence(bound, bound.remark) : [])),
+    ...new Set(flow.flatMap((bound) => (bound.remark ? sentence(bound, bound.remark) : []))),
     ...section(
       'Off by one. These hold for an analyser that counts back edges, and not for one that counts bodies:',
       offByOne.map(placeOf),

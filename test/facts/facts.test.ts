@@ -167,6 +167,21 @@ describe('Heptane annotations', () => {
     ]);
   });
 
+  it('reports one that another macro hides, and reads one after other code on its line', async () => {
+    const { rows } = await judged({
+      'annot.h':
+        '#define ANNOT_MAXITER(n)\n#define MOST(n) ANNOT_MAXITER(n)\n#define TWICE MOST(2)\n#define UNUSED MOST(1)',
+      'main.c': lines(
+        '#include "annot.h"',
+        'int main(void) { int i;',
+        'i = 0; while (1) { ANNOT_MAXITER(2); if (++i == 3) break; }',
+        'while (i--) { TWICE; }',
+        'return 0; }',
+      ),
+    });
+    expect(rows).toEqual(['3 broken 2 3', '4 unbounded null 3', expect.stringMatching(/^main.c:4 It holds an ANNOT/)]);
+  });
+
   it('reads one with no semicolon, and reports what it cannot use', async () => {
     const { rows } = await judged({
       'main.c': lines(
@@ -229,6 +244,27 @@ describe('files of facts', () => {
       'a.ffx:11 OTAWA has no element lop. Did you mean loop?',
     ]);
     expect(bounds[3].suggestion).toBe('<loop source="main.c" line="7" maxcount="2"/>');
+  });
+
+  it('says when an FFX count covers only some contexts', async () => {
+    const called = (line, counts) => `<call><loop source="main.c" line="${line}" ${counts}/></call>`;
+    const { rows, bounds } = await judged({
+      'main.c': program,
+      'a.ffx': `<flowfacts>${called(2, 'maxcount="1"')}${called(2, 'maxcount="NOCOMP"')}${called(7, 'maxcount="2"')}</flowfacts>`,
+    });
+    expect(rows.at(-1)).toMatch(/^main.c:2 Only some of the loop's contexts/);
+    expect(bounds.find(({ format }) => format === 'ffx').remark).toMatch(/given for one context/);
+  });
+
+  it('offers a pragma for loops that share a line, since a table cannot name them', async () => {
+    const text =
+      'int main(void) { int i, j;\nfor (i = 0; i < 2; i++) for (j = 0; j < 3; j++);\nwhile (i--);\nreturn 0; }';
+    const { bounds } = await judged({ 'main.c': text }, { loops: { 'main.c:3': { max: 5 } } });
+    expect(bounds.map(({ suggestion }) => suggestion)).toEqual([
+      '_Pragma("loopbound min 2 max 2")',
+      '_Pragma("loopbound min 3 max 3")',
+      '"main.c:3": 2',
+    ]);
   });
 
   it.each([

@@ -79,6 +79,14 @@ it('reports a fault once, and refuses a guessed length', async () => {
   await expect(boundsOf('int f(int *a, int n) { return n ? a[0] : 0; }')).rejects.toThrow(/guessed[^$]*--input/);
 });
 
+it('does not pass a bound, or advise a lower one, when an input never leaves the loop', async () => {
+  const text = `volatile int sink;
+    void f(unsigned char n) { _Pragma("loopbound min 0 max 10") while (n) { sink++; if (n != 3) n = 0; } }`;
+  const found = await boundsOf(text, { inputs: ['n=0..3'], 'call-timeout': '50ms', evals: 30 });
+  expect(found.bounds.map(({ status, suggestion }) => [status, suggestion])).toEqual([['undecided', undefined]]);
+  expect([found.findings.map(({ kind }) => kind), found.exact, found.status]).toEqual([['hang'], undefined, 1]);
+});
+
 it("builds with the assembly that Heptane's annotation expands to", async () => {
   const text = String.raw`#define ANNOT_MAXITER(n) __asm__("1:\n.section .wcet_annot\n.long 1b\n.long 1\n.long " #n "\n.text");
     volatile int sink; int main(void) { int i; for (i = 0; i < 5; i++) { ANNOT_MAXITER(4); sink++; } return 0; }`;
@@ -122,6 +130,7 @@ it('prints the table for a whole program, and replays what broke a bound', async
   expect(stdout).toMatch(/p.c:4 .* off by one +bodies 4, back edges 3/);
   expect(stdout).toMatch(/p.c:5 +_Pragma\("loopbound min 5 max 5"\)/);
   expect(stdout).toMatch(/p.c:6: loopbounds min 0 max 1: .*Did you mean loopbound\?/);
+  expect(stdout).toMatch(/2 bounds: 1 broken. 1 fact could not be checked./);
   const replay = /Replay: longpole (.*)/.exec(stderr)[1].split(' ');
   expect((await longpoleJson(cwd, ...replay)).json.routines[0].cases).toHaveLength(1);
 });

@@ -10,6 +10,7 @@ import { readGuidance } from '../search.js';
 import { attackLimitsOnTarget } from '../target/limits.js';
 import { identityOf, withWorkbench } from '../workbench.js';
 import { attackLimits, limitsOf, untried } from './costs.js';
+import { doubted, isFault } from './faults.js';
 import { attackFacts } from './flow.js';
 import { type Part, withShare } from './part.js';
 import { withProbes } from './probed.js';
@@ -36,14 +37,15 @@ function withoutRepeats(findings: Finding[]): Finding[] {
 }
 
 function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
-  const bounds = parts.flatMap((part) => part.bounds);
   const notes = [...new Set(parts.flatMap((part) => part.notes))];
   const error = parts.find((part) => part.error)?.error;
   const ran = parts.some((part) => part.ran);
   if (!ran)
     notes.push('No input ran cleanly, so no bound was put to the test. Check the inputs, --setup and --require.');
   const findings = withoutRepeats(parts.flatMap((part) => part.findings));
-  if (ran && findings.some(({ declared }) => declared === undefined)) {
+  const faults = findings.filter(isFault);
+  const bounds = parts.flatMap((part) => part.bounds).map((bound) => doubted(bound, faults));
+  if (ran && faults.length > 0) {
     notes.push(
       'Inputs that fault are not counted, and may break bounds that stand here. Mend the faults and run again.',
     );
@@ -54,7 +56,7 @@ function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
     seconds: parts.reduce((sum, part) => sum + part.seconds, 0),
     bounds,
     findings,
-    ...(ran && parts.every((part) => part.exact) && { exact: true }),
+    ...(ran && faults.length === 0 && parts.every((part) => part.exact) && { exact: true }),
     ...(notes.length > 0 && { notes }),
     ...(undecided && { undecided }),
     ...(error && { error }),
