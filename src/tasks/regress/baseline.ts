@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import type { Entry } from '../../result/store.js';
 import type { Description } from '../../subject/description.js';
@@ -11,10 +11,14 @@ function ancestorsOf(path: string): string[] {
   return dirname(path) === path ? [] : [...ancestorsOf(dirname(path)), dirname(path)];
 }
 
-/** Paths start where the description's do, or else at the outermost folder from which a source is found. */
+/**
+ * Paths start where the description's do, or else at the outermost folder from which a source is found. Today's own
+ * files are no old version: `--against main` means the branch, though the sources may lie in a folder of that name.
+ */
 function folderTree({ cwd, sources }: Description, folder: string): Tree | undefined {
   const holds = (root: string): boolean =>
-    sources.some((source) => isWithin(root, source) && existsSync(resolve(folder, relative(root, source))));
+    sources.some((source) => isWithin(root, source) && existsSync(resolve(folder, relative(root, source)))) &&
+    realpathSync(root) !== realpathSync(folder);
   const root = [cwd, ...ancestorsOf(sources[0])].find(holds);
   return root === undefined ? undefined : { root, folder, label: shortPath(folder) };
 }
@@ -48,7 +52,7 @@ export async function treeAgainst(
   const folder = resolve(cwd, against);
   const isFolder = existsSync(folder) && statSync(folder).isDirectory();
   const lacking = isFolder
-    ? `--against: the folder ${against} does not hold ${relative(description.cwd, description.sources[0])}, no revision has that name`
+    ? `--against: the folder ${against} holds no other version of ${relative(description.cwd, description.sources[0])}, no revision has that name`
     : `--against: there is no folder or revision ${against} here`;
   return (isFolder && folderTree(description, folder)) || revisionTree(description, against, cacheRoot, lacking);
 }
