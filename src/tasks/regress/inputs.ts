@@ -16,7 +16,7 @@ function fit(shape: InputShape, input: Json): Uint8Array | string {
   }
 }
 
-/** Sorts stored inputs into those that the routine still takes, and a note on each of the rest. */
+/** Sorts stored inputs into those that the routine still takes, and notes that name the rest. */
 export function fitStored(
   shape: InputShape,
   inputs: StoredInput[],
@@ -24,15 +24,23 @@ export function fitStored(
   file: string,
 ) {
   const fitting: { stored: StoredInput; record: Uint8Array }[] = [];
-  const notes: string[] = [];
+  const misfits = new Map<string, number[]>();
   for (const [index, stored] of inputs.entries()) {
     if (!isOwn(stored)) continue;
     const record = fit(shape, stored.input);
+    if (typeof record !== 'string') {
+      fitting.push({ stored, record });
+      continue;
+    }
     // The advice after the colon is for a file that the user wrote.
-    if (typeof record === 'string')
-      notes.push(`Input ${index + 1} of ${file} no longer fits: ${record.replace(/: [^:]*$/, '')}.`);
-    else fitting.push({ stored, record });
+    const reason = record.replace(/: [^:]*$/, '');
+    misfits.set(reason, [...(misfits.get(reason) ?? []), index + 1]);
   }
+  const notes = [...misfits].map(([reason, numbers]) =>
+    numbers.length === 1
+      ? `Input ${numbers[0]} of ${file} no longer fits: ${reason}.`
+      : `Inputs ${numbers.join(', ')} of ${file} no longer fit: ${reason}.`,
+  );
   return { fitting, notes };
 }
 
@@ -41,14 +49,19 @@ export type Translator = (record: Uint8Array) => Uint8Array | undefined;
 const isObject = (value: Json | undefined): value is { [key: string]: Json } =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
 
-/** `value` with the fields of `model`: one that the model lacks is dropped, and one that only it has is added. */
+/**
+ * `value` with the fields of `model`: one that the model lacks is dropped, and one that only it has is added. Where
+ * as many names went as came, they are taken to be renamed, in order.
+ */
 function shapedLike(model: Json | undefined, value: Json): Json {
   if (Array.isArray(model) && Array.isArray(value)) return value.map((item) => shapedLike(model[0], item));
   if (!isObject(model) || !isObject(value)) return value;
-  const fields = Object.entries(model).map(([name, simplest]) => [
-    name,
-    Object.hasOwn(value, name) ? shapedLike(simplest, value[name]) : simplest,
-  ]);
+  const gone = Object.keys(value).filter((name) => !Object.hasOwn(model, name));
+  const come = Object.keys(model).filter((name) => !Object.hasOwn(value, name));
+  const fields = Object.entries(model).map(([name, simplest]) => {
+    if (!come.includes(name)) return [name, shapedLike(simplest, value[name])];
+    return [name, gone.length === come.length ? shapedLike(simplest, value[gone[come.indexOf(name)]]) : simplest];
+  });
   return Object.fromEntries(fields);
 }
 

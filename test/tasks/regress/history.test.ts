@@ -73,11 +73,11 @@ describe('the store', () => {
 
   test('keeps the inputs that still fit, and names the rest', async () => {
     const { root, first, commit, run } = repository(plain);
-    const inputs = [200, 9].map((n) => ({ metric: 'stack', input: { n, key: 0 } }));
+    const inputs = [200, 9, 200].map((n) => ({ metric: 'stack', input: { n, key: 0 } }));
     const entry = { format: 1, routine: 'f', revision: first, inputs, history: [] };
     commit({ 'longpole-store/f.json': JSON.stringify(entry), 'longpole.yaml': config('    inputs: { n: 0..99 }\n') });
     expect((await run({ update: true })).notes).toEqual([
-      expect.stringMatching(/^Input 1 of .* no longer fits: n is 200/),
+      expect.stringMatching(/^Inputs 1, 3 of .* no longer fit: n is 200/),
     ]);
     expect((await entryOf(root))?.inputs.filter(({ metric }) => metric === 'stack')).toEqual([inputs[1]]);
   });
@@ -108,6 +108,13 @@ describe('the old version', () => {
   const rounds = counting('for (int k = 0; k < ROUNDS; k++) sink += k;');
   const including = `#include <rounds.h>\n${rounds}`;
   const header = (count) => `#define ROUNDS ${count}\n`;
+
+  test("is never today's own folder, which may be named like a branch", async () => {
+    const { write, run } = repository({ 'main/f.c': counting(), 'longpole.yaml': config().replace('f.c', 'main/f.c') });
+    write({ 'main/f.c': counting(slowPath(100)) });
+    expect((await run({ against: 'main' })).verdict).toBe('regressed');
+    await expect(run({ against: '.' })).rejects.toThrow(/holds no other version of main\/f.c/);
+  });
 
   test('has its own flags and sources, and the inputs as they are described today', async () => {
     const { commit, run } = repository({
