@@ -1,7 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buildModule } from '../../harness/build.js';
+import { buildModule, compileOnce } from '../../harness/build.js';
+import { type Architecture, dialects } from '../../harness/dialects.js';
+import { link } from '../../harness/link.js';
 import type { Module } from '../../harness/module.js';
+import { alignFunctions } from '../../harness/placing.js';
 import { Random } from '../../space/random.js';
 import type { Subject } from '../../subject/subject.js';
 import { cached, fingerprint } from '../../support/cache.js';
@@ -35,10 +38,16 @@ function buildAt({ subject, options }: Host, placement: number, position: number
   return buildModule(trimmed(subject), { variant: 'timed', cacheRoot: options.cacheRoot, placement, position });
 }
 
-async function loadedBytes(host: Host): Promise<Buffer> {
-  const { path } = await buildAt(host, 0, 0);
-  const { folder } = await cached(host.options.cacheRoot, `image-${fingerprint(path)}`, async (scratch) => {
-    await runTool('objcopy', ['--strip-all', path, join(scratch, 'image')]);
+/** Without the table of possible register addresses or the unwinding tables, which unreachable code changes too. */
+async function loadedBytes({ subject: whole, options: { cacheRoot } }: Host): Promise<Buffer> {
+  const subject = trimmed(whole);
+  const { folder } = await cached(cacheRoot, `image-${subject.fingerprint}`, async (scratch) => {
+    const [variant, architecture, output] = ['timed', process.arch as Architecture, join(scratch, 'image')] as const;
+    const { units } = await compileOnce(subject, cacheRoot, { variant, architecture });
+    const { pageSize } = dialects[architecture];
+    const support = { variant, blockCount: 0, probeCount: 0, windows: [], placement: 0, pageSize };
+    await link(subject, { texts: units.map(alignFunctions), support, position: 0, output });
+    await runTool('objcopy', ['--strip-all', '--remove-section=.eh_frame*', output]);
   });
   return readFile(join(folder, 'image'));
 }

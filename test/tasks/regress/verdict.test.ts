@@ -123,6 +123,11 @@ describe('faults', () => {
     expect(notes?.[0]).toMatch(/^Not new: crash at .*f.c:/);
   });
 
+  test('renaming a parameter makes no crash new, and no input dearer', async () => {
+    const { verdict, change } = await compareSources(crash('n == 7'), crash('n == 7').replace(/\bn\b/g, 'count'));
+    expect([verdict, change?.widestGap]).toEqual(['unchanged', undefined]);
+  });
+
   test('an old crash that more inputs now reach is new', async () => {
     const { findings } = await compareSources(crash('n < 100'), crash('n < 101'));
     expect(findings).toMatchObject([{ kind: 'crash', input: { n: 100 } }]);
@@ -145,7 +150,7 @@ describe('time', () => {
 
   test('edits that the routine cannot reach, and another folder, leave the same machine code', async () => {
     const checked = `#include <assert.h>\n${counting('assert(n || key != 1 || sink == 0);')}`;
-    const unrelated = 'int table[99] = {1}; const char *g(int i) { return table[i]++ ? "a" : "b"; } ';
+    const unrelated = 'int table[99] = {1}; const char *g(int i) { return table[i]++ == 0x40021000 ? "a" : "b"; } ';
     const result = await compareSources(checked, checked.replace('volatile', `${unrelated}volatile`), timed);
     expect(result).toMatchObject({ verdict: 'unchanged', ratio: { low: 1, high: 1 }, change: { identical: true } });
   });
