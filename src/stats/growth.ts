@@ -39,6 +39,8 @@ const alike = 2;
 /** Unless the fit is exact, a leading term with less than this share may only be soaking up noise. */
 const leastLead = 0.25;
 const exactMisfit = 1e-3;
+/** Only rounding error is left: counts that follow a formula, however small its leading term still is. */
+const perfectMisfit = 1e-10;
 
 const one: Term = () => 1;
 const linear: Term = (n) => n;
@@ -113,6 +115,9 @@ function curvesThrough(points: Point[], smallest: number): (Curve & { growth: Gr
 export function fitGrowth(points: Point[], precision: Precision): GrowthFit | undefined {
   if (points.length < leastPoints) return undefined;
   const curves = curvesThrough(points, precision.smallest);
+  const perfect = curves.find(({ misfit }) => misfit < perfectMisfit);
+  if (perfect) return { growth: perfect.growth, candidates: [perfect.growth], misfit: 0, curve: perfect.values };
+
   const least = Math.min(...curves.map(({ misfit }) => misfit));
   const allowed = Math.max(precision.share, alike * least);
   const place = curves.findIndex(({ misfit }) => misfit <= allowed);

@@ -28,6 +28,11 @@ test.each([
   expect(candidatesOf(cost)).toEqual([growth]);
 });
 
+test('a large fixed cost does not hide counts that follow a formula', () => {
+  expect(candidatesOf((n) => n + 502, 4, 64)).toEqual(['n']);
+  expect(candidatesOf((n) => n * n + n + 1e6, 4, 64)).toEqual(['n^2']);
+});
+
 test('any base is exponential, and a polynomial over the same sizes is not', () => {
   expect(candidatesOf((n) => 2 ** n + 50, 4, 24)).toEqual(['2^n']);
   expect(candidatesOf((n) => 3 * 1.618 ** n, 4, 24)).toEqual(['2^n']);
@@ -41,7 +46,7 @@ test('a wobble in a straight line is not taken for a higher order', () => {
 });
 
 test('it says when it cannot tell', () => {
-  expect(candidatesOf((n) => n * n, 100, 110)).toEqual(expect.arrayContaining(['n', 'n^2']));
+  expect(candidatesOf((n) => n * n + (n % 3), 100, 110)).toEqual(expect.arrayContaining(['n', 'n^2']));
   expect(candidatesOf((n) => (log2(n) % 2 === 0 ? 100 : 900))).toEqual([]);
   expect(fitGrowth(pointsOf((n) => n).slice(0, 5), counts)).toBeUndefined();
 });
