@@ -29,6 +29,11 @@ test('GNU parallel runs the shards, and report merges them or says which is miss
   const partial = await longpole(root, 'report', 'shard-1', 'shard-3', '--format', 'junit');
   expect(partial).toMatchObject({ status: 2, stderr: expect.stringContaining('no result for shard 2/4, 4/4') });
   expect(partial.stdout).toContain('errors="2"');
+  write({ killed: '', failed: '{"error":{"code":"usage","message":"No compiler."}}' });
+  const broken = await longpole(root, 'report', 'shard-1', 'killed', 'shard-3', 'failed', '--format', 'junit');
+  expect(broken).toMatchObject({ status: 2, stdout: partial.stdout, stderr: expect.stringContaining('No compiler.') });
+  const surplus = await longpole(root, 'report', 'shard-1', 'shard-2', 'shard-3', 'shard-4', 'killed');
+  expect(surplus).toMatchObject({ status: 2, stdout: '' });
   const text = await longpole(root, 'report', 'shard-1', 'shard-2', 'shard-3', 'shard-4');
   expect(text.stdout).toMatch(/regressed since \w{10}: \+\d+\.\d%.*Lines whose steps grew:\s+b\.c:3 +0 +→ +10\d/s);
 });

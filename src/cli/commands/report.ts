@@ -36,8 +36,7 @@ export const report: CommandSpec<{ format?: string; output?: string; pick?: stri
     if (!allFormats.includes(format)) throw unknownFormat(format, allFormats);
     const stray = format !== 'c' && reproducerFlags.find((flag) => flags[flag] !== undefined);
     if (stray) throw new LongpoleError('usage', `--${stray} is for --format c.`);
-    const { readResult } = await import('../../result/read.js');
-    const { mergeResults } = await import('../../result/merge.js');
+    const { readMerged } = await import('../../result/read.js');
     const { latestResultPath } = await import('../../result/saved.js');
     if (json && format !== 'json' && !output) {
       throw new LongpoleError('usage', `--json takes standard output. Give --output FILE for the ${format} report.`);
@@ -46,9 +45,7 @@ export const report: CommandSpec<{ format?: string; output?: string; pick?: stri
     if (output && format !== 'json' && files.some((file) => resolve(file) === resolve(output))) {
       throw new LongpoleError('usage', `--output would replace the result ${output} with a report. Name another file.`);
     }
-    const results = [];
-    for (const file of files) results.push(await readResult(file));
-    const result = mergeResults(results[0], ...results.slice(1));
+    const result = await readMerged(files, printNote);
     const written = async (name: string, style?: TextStyle): Promise<string> => {
       if (name !== 'c') return render(result, name, style);
       const { reproducer } = await import('../../tasks/reproduce.js');
