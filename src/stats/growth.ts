@@ -115,7 +115,9 @@ function curvesThrough(points: Point[], smallest: number): (Curve & { growth: Gr
 export function fitGrowth(points: Point[], precision: Precision): GrowthFit | undefined {
   if (points.length < leastPoints) return undefined;
   const curves = curvesThrough(points, precision.smallest);
-  const perfect = curves.find(({ misfit }) => misfit < perfectMisfit);
+  // A formula that holds over less than a doubling may be one piece of a different curve.
+  const isWide = points[points.length - 1].size >= 2 * points[0].size;
+  const perfect = isWide && curves.find(({ misfit }) => misfit < perfectMisfit);
   if (perfect) return { growth: perfect.growth, candidates: [perfect.growth], misfit: 0, curve: perfect.values };
 
   const least = Math.min(...curves.map(({ misfit }) => misfit));

@@ -46,7 +46,7 @@ test('a wobble in a straight line is not taken for a higher order', () => {
 });
 
 test('it says when it cannot tell', () => {
-  expect(candidatesOf((n) => n * n + (n % 3), 100, 110)).toEqual(expect.arrayContaining(['n', 'n^2']));
+  expect(candidatesOf((n) => n * n, 100, 110)).toEqual(expect.arrayContaining(['n', 'n^2']));
   expect(candidatesOf((n) => (log2(n) % 2 === 0 ? 100 : 900))).toEqual([]);
   expect(fitGrowth(pointsOf((n) => n).slice(0, 5), counts)).toBeUndefined();
 });
