@@ -15,6 +15,8 @@ const stepsAlwaysKept = 4;
 
 function quartiles(values: readonly number[]): [number, number] {
   const sorted = Array.from(Float64Array.from(values).sort());
+  // Of exactly four values, the usual quartiles average in the extremes, so one outlier would set its own fence.
+  if (sorted.length === 4) return [sorted[1], sorted[2]];
   return [quantileSorted(sorted, 0.25), quantileSorted(sorted, 0.75)];
 }
 

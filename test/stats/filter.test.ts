@@ -11,6 +11,10 @@ test("a coarse clock's neighbouring readings are kept, and an interrupt is not",
   expect(withoutInterrupts(samples, grain)).toEqual(samples.slice(0, 99));
 });
 
+test('one interrupt among four samples is dropped', () => {
+  expect(withoutInterrupts([4100, 13_364_520, 4150, 4200], grain)).toEqual([4100, 4150, 4200]);
+});
+
 test('a wide, real spread is kept whole', () => {
   const samples = Array.from({ length: 100 }, (_, i) => 2000 + i * 30);
   expect(withoutInterrupts(samples, grain)).toEqual(samples);
