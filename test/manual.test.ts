@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packageRoot } from '../src/support/paths.js';
@@ -41,6 +41,7 @@ test.each(pages)(
     const cwd = workspace({ 'bin/longpole': shim });
     cpSync(join(packageRoot, 'test/fixtures/manual'), cwd, { recursive: true });
     cpSync(join(packageRoot, 'subjects'), join(cwd, 'subjects'), { recursive: true });
+    symlinkSync(join(packageRoot, 'node_modules'), join(cwd, 'node_modules'));
     const entry = { directory: cwd, file: 'src/parse.c', command: 'gcc -Iinclude -c src/parse.c' };
     const identity = { GIT_AUTHOR_NAME: 'test', GIT_COMMITTER_NAME: 'test', EMAIL: 'test@example.com' };
     const env = {
