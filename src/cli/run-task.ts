@@ -7,6 +7,7 @@ import { describeError } from '../support/errors.js';
 import { writeAtomically } from '../support/files.js';
 import type { Request, RunControls } from '../tasks/run.js';
 import type { Flags } from './command.js';
+import { tuneEngine } from './engine.js';
 import { interruptSignal } from './interrupts.js';
 import { printError, printNote, styleOf } from './output.js';
 import { progressDisplay } from './progress.js';
@@ -41,6 +42,7 @@ export function requestOf({ json: _, ...flags }: Flags, sources: string[]): Requ
 
 /** Runs a task on each routine, printing and saving as it goes, and returns the exit status. */
 export async function runTask(command: keyof typeof savedTasks, flags: Flags, sources: string[]): Promise<number> {
+  tuneEngine();
   const path = newResultPath(flags.out, command);
   let saveFailure: unknown;
   // A full disk must not hide the answer.

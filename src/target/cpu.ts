@@ -12,6 +12,8 @@ export interface CpuClaim {
 /** This thread's own CPUs, kept while any claim has it pinned. */
 let unpinned: number[] = [];
 let pins = 0;
+/** Where this thread was last pinned, so that one run's routines are timed on one CPU. */
+let lastPinned: number | undefined;
 
 export async function allowedCpus(): Promise<number[]> {
   return pins > 0 ? unpinned : (await loadAddon()).allowedCpus();
@@ -38,7 +40,9 @@ export async function claimCpu(wanted?: number, except: number[] = []): Promise<
   }
   const candidates =
     wanted === undefined
-      ? [addon.currentCpu(), ...allowed.toReversed()].filter((cpu) => !except.includes(cpu))
+      ? [lastPinned ?? -1, addon.currentCpu(), ...allowed.toReversed()].filter(
+          (cpu) => allowed.includes(cpu) && !except.includes(cpu),
+        )
       : [wanted];
   let cpu = candidates[0];
   let reservation: Server | undefined;
@@ -55,6 +59,7 @@ export async function claimCpu(wanted?: number, except: number[] = []): Promise<
     pinThread() {
       if (!pinned && pins++ === 0) unpinned = allowed;
       pinned = true;
+      lastPinned = cpu;
       addon.pinThread([cpu]);
     },
     release() {

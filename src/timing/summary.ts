@@ -1,4 +1,4 @@
-import { extent } from 'simple-statistics';
+import { max, min } from 'simple-statistics';
 import type { Cycles } from '../result/schema.js';
 import { differs, type Estimate, estimateOf, marginOf, pairedDifference } from '../stats/estimate.js';
 import { type Grain, withoutInterrupts } from '../stats/filter.js';
@@ -34,8 +34,9 @@ export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> |
     grain,
   );
   const usualOverhead = estimateOf(overheads.flat()).mean;
+  const leastOverhead = overheads.flat().reduce((a, b) => Math.min(a, b), usualOverhead);
   const net = kept.flatMap((samples, process) => {
-    const overhead = overheads[process].length > 0 ? estimateOf(overheads[process]).mean : usualOverhead;
+    const overhead = overheads[process].length >= leastToFilter ? estimateOf(overheads[process]).mean : usualOverhead;
     return samples.length > 0 ? [samples.map((ticks) => ticks - overhead)] : [];
   });
   if (net.length < 2) return undefined;
@@ -43,7 +44,9 @@ export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> |
   const estimate = estimateOf(net.map((samples) => estimateOf(samples).mean));
   const margin = marginOf(estimate, intervalLevel);
   const [low, middle, high] = [-margin, 0, margin].map((offset) => rounded(Math.max(0, estimate.mean + offset)));
-  const [lowest, highest] = extent(net.flat()).map((ticks) => Math.max(0, ticks));
+  // The quickest sample had little overhead in it, and taking off the usual amount would make it quicker than it was.
+  const lowest = Math.min(middle, Math.max(0, min(kept.flat()) - leastOverhead));
+  const highest = Math.max(0, max(net.flat()));
   const samples = net.flat().length;
   // Bins follow the counter's own steps, which each process's own overhead would blur.
   const histogram = histogramOf(kept.flat(), grain.step);

@@ -68,8 +68,8 @@ async function simplestAlike(bench: Workbench, winner: Case): Promise<Uint8Array
   const isAlike = async (record: Uint8Array): Promise<boolean> => {
     const [outcome] = (await trials.run([record])) ?? [];
     if (outcome?.status !== Status.Ok || outcome.steps !== winner.steps) return false;
-    // Other blocks may add up to the same steps, but hardly to the same time.
-    return isTimed ? isDeepStrictEqual(counts(), path) : outcome.cost === costOf(bench, winner);
+    // Other blocks may add up to the same steps, but they are other work.
+    return isDeepStrictEqual(counts(), path) && (isTimed || outcome.cost === costOf(bench, winner));
   };
 
   let record: Uint8Array = Uint8Array.from(winner.record);
