@@ -34,7 +34,6 @@ export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> |
     grain,
   );
   const usualOverhead = estimateOf(overheads.flat()).mean;
-  const leastOverhead = overheads.flat().reduce((a, b) => Math.min(a, b), usualOverhead);
   const net = kept.flatMap((samples, process) => {
     const overhead = overheads[process].length >= leastToFilter ? estimateOf(overheads[process]).mean : usualOverhead;
     return samples.length > 0 ? [samples.map((ticks) => ticks - overhead)] : [];
@@ -45,7 +44,10 @@ export function summarise(visits: Visit[], grain: Grain): Omit<Cycles, 'unit'> |
   const margin = marginOf(estimate, intervalLevel);
   const [low, middle, high] = [-margin, 0, margin].map((offset) => rounded(Math.max(0, estimate.mean + offset)));
   // The quickest sample had little overhead in it, and taking off the usual amount would make it quicker than it was.
-  const lowest = Math.min(middle, Math.max(0, min(kept.flat()) - leastOverhead));
+  const quickest = kept.flatMap((own, process) =>
+    own.length > 0 ? min(own) - min(overheads[process].length > 0 ? overheads[process] : [usualOverhead]) : [],
+  );
+  const lowest = Math.min(middle, Math.max(0, min(quickest)));
   const highest = Math.max(0, max(net.flat()));
   const samples = net.flat().length;
   // Bins follow the counter's own steps, which each process's own overhead would blur.
