@@ -1,13 +1,14 @@
 // Measures the simulated chip through the command: its speed on each example routine, and how soon the search reaches
 // the true maximum of an insertion sort. Usage: node bench/avr.mjs [speed|maximum]. It exits with 1 if a target is missed.
+
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { scratch } from './scratch.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const out = mkdtempSync(join(tmpdir(), 'longpole-bench-'));
+const out = scratch();
 const leastCyclesPerSecond = 50e6;
 const seeds = 20;
 
@@ -53,9 +54,5 @@ function maximum() {
   return rows.every(({ reached }) => reached === seeds);
 }
 
-try {
-  const parts = Object.entries({ speed, maximum }).filter(([name]) => name === (process.argv[2] ?? name));
-  process.exitCode = parts.map(([, run]) => run()).includes(false) ? 1 : 0;
-} finally {
-  rmSync(out, { recursive: true });
-}
+const parts = Object.entries({ speed, maximum }).filter(([name]) => name === (process.argv[2] ?? name));
+process.exitCode = parts.map(([, run]) => run()).includes(false) ? 1 : 0;

@@ -1,17 +1,16 @@
 // How soon `bounds` breaks a bound that only a searched input breaks, and whether it ever breaks a true one.
 //   node bench/bounds.js [--seeds 10] [--true-seeds 50]
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { median } from 'simple-statistics';
 import { bounds } from '../dist/index.js';
+import { scratch } from './scratch.js';
 
 const { values } = parseArgs({
   options: { seeds: { type: 'string', default: '10' }, 'true-seeds': { type: 'string', default: '50' } },
 });
-const out = mkdtempSync(join(tmpdir(), 'longpole-bench-'));
+const out = scratch();
 const targetSeconds = 5;
 
 /** Each routine's results over the seeds, by its name. */
@@ -55,5 +54,4 @@ console.table(
     'all reached exactly': share(runs, (run) => run.bounds.every(({ status }) => status === 'tight')),
   })),
 );
-rmSync(out, { recursive: true });
 process.exitCode = [...sound.values()].flat().some(breakOf) || ![...searched.values()].flat().every(breakOf) ? 1 : 0;

@@ -1,14 +1,14 @@
 // How surely and how soon solve, falsify and cover reach their goals, beside random search.
 // Usage: npm run build && node bench/goals.js [seeds] [falsify] [solve] [puzzles] [paths] [isbn]
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
 import { join } from 'node:path';
 import { max, mean, median } from 'simple-statistics';
 import { compare } from '../dist/index.js';
 import { packageRoot } from '../dist/support/paths.js';
+import { scratch } from './scratch.js';
 
 const [runs = 50, ...picked] = process.argv.slice(2);
-const out = mkdtempSync(join(tmpdir(), 'longpole-bench-'));
+const out = scratch();
 const config = join(packageRoot, 'subjects/goals/longpole.yaml');
 
 const systems = [
@@ -67,4 +67,3 @@ for (const [title, section] of Object.entries(sections)) {
   console.log(`${title}: evaluations until the goal`);
   console.table(table);
 }
-rmSync(out, { recursive: true });

@@ -1,12 +1,12 @@
 // How surely and how soon `model` reports the transport's missed deadline, which takes a history of nine events.
 // Each run is the whole command with an empty build cache. The mended implementation must give no finding.
 // Usage: npm run build && node bench/model-deadline.js [seeds] [options of the command; default: --budget 3s]
+
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { max, median } from 'simple-statistics';
 import { packageRoot } from '../dist/support/paths.js';
+import { scratch } from './scratch.js';
 
 const [seeds = 10, ...given] = process.argv.slice(2);
 const options = given.length > 0 ? given : ['--budget', '3s'];
@@ -17,12 +17,11 @@ const command = [
 ];
 
 function run(seed, more) {
-  const out = mkdtempSync(join(tmpdir(), 'longpole-bench-'));
+  const out = scratch();
   const started = performance.now();
   const args = [...command, ...options, ...more, '--seed', `${seed}`, '--out', out, '--json'];
   const { stdout, status } = spawnSync(process.execPath, args, { encoding: 'utf8' });
   const seconds = (performance.now() - started) / 1000;
-  rmSync(out, { recursive: true });
   const { error, routines } = JSON.parse(stdout);
   if (error) throw new Error(error.message);
   return { seconds, status, miss: routines[0].findings.find(({ kind }) => kind === 'deadline') };

@@ -1,7 +1,6 @@
 // How often a path of the transport model can be driven: paths from the ranked genetic search, against random walks.
 // Usage: npm run build && node bench/model-paths.js [seeds]
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
 import { join } from 'node:path';
 import { rankTransitions } from '../dist/model/ranks.js';
 import { Paths } from '../dist/objectives/path-ranks.js';
@@ -10,6 +9,7 @@ import { packageRoot } from '../dist/support/paths.js';
 import { drive, rankedPath } from '../dist/tasks/model/paths.js';
 import { withSession } from '../dist/tasks/model/session.js';
 import { runRoutines } from '../dist/tasks/run.js';
+import { scratch } from './scratch.js';
 
 const seeds = Number(process.argv[2] ?? 5);
 const lengths = [6, 10, 15];
@@ -57,9 +57,7 @@ async function compare(session) {
   return { name: 'transport', evaluations: session.evaluations, seconds: session.seconds, findings: [] };
 }
 
-const out = mkdtempSync(join(tmpdir(), 'longpole-bench-'));
+const out = scratch();
 const sources = [join(packageRoot, 'subjects/transport/transport.yaml')];
 const task = (routine, context) => withSession(routine, context, Math.max(...lengths), compare);
-await runRoutines('model', task, { sources, fn: 'transport', seed: 1, out }).finally(() =>
-  rmSync(out, { recursive: true }),
-);
+await runRoutines('model', task, { sources, fn: 'transport', seed: 1, out });

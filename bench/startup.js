@@ -1,15 +1,16 @@
 // How long the command takes to show its help, and to reach its first evaluation. Run `npm run build` first.
+
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { median } from 'simple-statistics';
+import { scratch } from './scratch.js';
 
 const runs = 9;
 const command = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const source = readFileSync(new URL('../subjects/insertion_sort.c', import.meta.url), 'utf8');
-const cwd = mkdtempSync(join(tmpdir(), 'longpole-startup-'));
+const cwd = scratch();
 
 // The first evaluation makes this folder, so its time stamp is taken from outside longpole, to within a kernel tick.
 const marker = join(cwd, 'evaluated');
@@ -44,13 +45,9 @@ const cases = [
   ['first evaluation, cached, from longpole.yaml', 400, () => untilFirstEvaluation([])],
 ];
 
-try {
-  const rows = cases.map(([name, target, take]) => {
-    // One more than is kept: the first warms the file cache.
-    const times = Array.from({ length: runs + 1 }, (_, index) => Math.round(take(index))).slice(1);
-    return [name, { 'median ms': median(times), 'slowest ms': Math.max(...times), 'target ms': target }];
-  });
-  console.table(Object.fromEntries(rows));
-} finally {
-  rmSync(cwd, { recursive: true });
-}
+const rows = cases.map(([name, target, take]) => {
+  // One more than is kept: the first warms the file cache.
+  const times = Array.from({ length: runs + 1 }, (_, index) => Math.round(take(index))).slice(1);
+  return [name, { 'median ms': median(times), 'slowest ms': Math.max(...times), 'target ms': target }];
+});
+console.table(Object.fromEntries(rows));

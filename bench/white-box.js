@@ -1,13 +1,14 @@
 // What white-box fitness gains over black-box fitness, on the same seeds and the same number of evaluations.
 //   node bench/white-box.js [--metric steps|time] [--goal worst|best] [--evals 3000] [--seeds 10] [--strategy auto]
 // A ratio above 1 means that white-box fitness found the dearer input. Times are measured side by side afterwards.
-import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
+import { readdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { geometricMean } from 'simple-statistics';
 import { measure, search } from '../dist/index.js';
+import { scratch } from './scratch.js';
 
 const text = (fallback) => ({ type: 'string', default: fallback });
 const { values } = parseArgs({
@@ -21,7 +22,7 @@ const { values } = parseArgs({
   },
 });
 const { seeds, routines, ...settings } = values;
-const out = mkdtempSync(join(tmpdir(), 'longpole-bench-'));
+const out = scratch();
 const folder = fileURLToPath(new URL('race/routines', import.meta.url));
 const names = routines ? routines.split(',') : readdirSync(folder).map((file) => basename(file, '.c'));
 
@@ -52,4 +53,3 @@ for (const fn of names) {
 }
 console.table(rows);
 console.log(`Geometric mean of the ratios: ${geometricMean(rows.map(({ ratio }) => ratio)).toFixed(3)}`);
-rmSync(out, { recursive: true });

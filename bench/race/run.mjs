@@ -1,13 +1,13 @@
 // Races longpole against libFuzzer + cost, one core each, and prints medians. Needs clang with its fuzzer runtime
 // (on Debian: clang, libclang-rt-14-dev).
 //   npm run bench -- [--set race|unseen|rate] [--routines gcd,packet] [--seeds 5] [--seconds 20] [--lanes 2] [--alone]
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+
+import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import Table from 'cli-table3';
 import { median } from 'simple-statistics';
+import { scratch } from '../scratch.js';
 import { libFuzzer, longpole } from './racers.mjs';
 import { compile, readRoutine } from './routine.mjs';
 
@@ -40,7 +40,7 @@ const { values: options } = parseArgs({
 });
 const seconds = Number(options.seconds);
 const seeds = Array.from({ length: Number(options.seeds) }, (_, i) => i + 1);
-const folder = mkdtempSync(join(tmpdir(), 'longpole-race-'));
+const folder = scratch();
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
 function allowedCpus() {
@@ -122,12 +122,8 @@ const sets = {
   },
 };
 
-try {
-  for (const { title, head, names, row } of options.set.split(',').map((name) => sets[name])) {
-    const table = new Table({ head, style: { head: [], border: [], compact: true } });
-    for (const name of chosen(names)) table.push([name, ...(await row(name))]);
-    if (table.length > 0) console.log(`${title} (medians of ${seeds.length} seeds)\n${table}`);
-  }
-} finally {
-  rmSync(folder, { recursive: true, force: true });
+for (const { title, head, names, row } of options.set.split(',').map((name) => sets[name])) {
+  const table = new Table({ head, style: { head: [], border: [], compact: true } });
+  for (const name of chosen(names)) table.push([name, ...(await row(name))]);
+  if (table.length > 0) console.log(`${title} (medians of ${seeds.length} seeds)\n${table}`);
 }

@@ -2,14 +2,14 @@
 // Needs two cores and `npm run build`, and for the google gate Debian's libbenchmark-dev.
 //   node bench/regress/run.mjs [--runs 100] [--trials unchanged,moved,slower,magic,project]
 //     [--gates longpole,benchmark.js,google] [--peer-seconds 0.1] [--magic-runs 20] [--magic-budget 1s] [--routines 100]
+
 import { spawn } from 'node:child_process';
-import { mkdtempSync, rmSync } from 'node:fs';
-import { cpus, tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { extent, median } from 'simple-statistics';
 import { table } from '../../dist/report/terminal.js';
 import { allowedCpus } from '../../dist/target/cpu.js';
+import { scratch } from '../scratch.js';
 import { gates, here, worstInputs } from './gates.mjs';
 import { prepareMagic, project } from './whole.mjs';
 
@@ -30,11 +30,10 @@ const { values: options } = parseArgs({
 const trials = options.trials.split(',');
 const [cpu, otherCpu = cpu] = await allowedCpus();
 const settings = {
-  folder: mkdtempSync(join(tmpdir(), 'longpole-regress-')),
+  folder: scratch(),
   cpu,
   peerSeconds: Number(options['peer-seconds']),
 };
-process.on('exit', () => rmSync(settings.folder, { recursive: true, force: true }));
 
 /** What new has in place of 25 rows and no edit. The edits move the routine by each multiple of 16 within a line. */
 const changes = {
