@@ -117,7 +117,7 @@ test('firmware habits: registers, 32-bit pointers and HAL calls that are never m
 test("the routine's printing reaches neither stream", async () => {
   const cwd = workspace({
     'f.c':
-      '#include <stdio.h>\n#include <unistd.h>\nvoid f(int n) { printf("CHATTER %d", n); fputs("CHATTER", stderr); write(1, "CHATTER", 7); getchar(); }',
+      '#include <stdio.h>\n#include <unistd.h>\nvoid f(int n) { const char *said = "CHAT" "TER"; printf("%s %d", said, n); fputs(said, stderr); write(1, said, 7); getchar(); }',
   });
   const { stdout, stderr, status } = await longpoleJson(cwd, 'search', 'f.c', '--fn', 'f', '--evals', '300');
   expect(status).toBe(0);

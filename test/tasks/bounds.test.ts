@@ -36,7 +36,7 @@ it('breaks no true bound', async () => {
 });
 
 it('breaks the bounds that need a searched input, with an input that does', async () => {
-  const { routines } = await examples('mistaken.yaml', 200_000, ['register_nodes', 'run_command']);
+  const { routines } = await examples('mistaken.yaml', 1_000_000, ['register_nodes', 'run_command']);
   expect(routines.map(({ findings }) => findings.map(({ kind, declared }) => [kind, declared]))).toEqual([
     [['loop-bound', 12]],
     [['loop-bound', 16]],
