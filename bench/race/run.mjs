@@ -25,7 +25,8 @@ const OPTIMA = {
 };
 /** Exact for all but wildcard, where the input with the most steps has 2 ticks fewer than the best known. */
 const CLOSE_ENOUGH = 0.99999;
-const RATE_SECONDS = 4;
+/** The default budget. */
+const RATE_SECONDS = 10;
 const UNSEEN_SECONDS = 1;
 
 const { values: options } = parseArgs({

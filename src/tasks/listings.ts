@@ -42,7 +42,7 @@ function stretchesOf({
 /** A file that was saved after `since` may not be the one that was compiled. */
 async function linesOf(path: string, since: number): Promise<string[] | undefined> {
   const file = await stat(path).catch(() => undefined);
-  if (!file?.isFile() || file.size > most.bytes || (file.mtimeMs > since && file.mtimeMs <= Date.now()))
+  if (!file?.isFile() || file.size > most.bytes || (file.mtimeMs > since && Math.floor(file.mtimeMs) <= Date.now()))
     return undefined;
   return (await readText(path).catch(() => undefined))?.trimEnd().split(/\r\n?|\n/);
 }

@@ -87,7 +87,6 @@ export async function whiteBoxHeadStart(
   context: TaskContext,
   readGuidance: (bench: Workbench) => Promise<Guidance>,
 ): Promise<HeadStart> {
-  if (routine.target) throw new LongpoleError('usage', '--white-box works on the host. Leave it out with --target.');
   if (routine.metric !== 'time' && routine.metric !== 'steps') {
     throw new LongpoleError(
       'usage',

@@ -80,5 +80,6 @@ it('works with the time metric, and refuses the others', async () => {
   expect(evaluations).toBeLessThanOrEqual(3000);
   expect(notes[0]).toMatch(/\d+ of \d+ segments depend on the input/);
   await expect(search({ ...request, metric: 'heap' })).rejects.toThrow(/--white-box guides time and steps/);
-  await expect(search({ ...request, target: 'atmega328p' })).rejects.toThrow(/--white-box works on the host/);
+  const [onChip] = (await search({ ...request, target: 'atmega328p' })).routines;
+  expect(onChip.notes.join()).toMatch(/--white-box applies to the host only/);
 });

@@ -25,8 +25,11 @@ import { FEW_EVALUATIONS, type Tactic, Workshop } from './workshop.js';
 const ENUMERABLE = 2 ** 24;
 const TINY = 2 ** 8;
 
-/** Below this effort for each evaluation, checking for a repeat costs more than the repeat. */
-const CHEAP = { execution: 1500, byte: 3 };
+/**
+ * Below this effort for each evaluation, checking for a repeat costs more than the repeat: the check takes about 3,000
+ * steps, and spares only a part of the evaluations.
+ */
+const CHEAP = { execution: 12_000, byte: 3 };
 /** What drawing one value costs, in steps. A mutation leaves most values alone. */
 const DRAW_PRICE = 25;
 /** More than any tactic takes in one turn. */
