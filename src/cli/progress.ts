@@ -1,5 +1,5 @@
 import { printable } from '../report/printable.js';
-import { counted, figure } from '../report/units.js';
+import { counted, figure } from '../support/units.js';
 import type { RunEvent } from '../tasks/run.js';
 import { printNote } from './output.js';
 

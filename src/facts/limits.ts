@@ -1,4 +1,5 @@
 import type { Bound, Cycles, Finding } from '../result/schema.js';
+import { amount } from '../support/units.js';
 
 /** A bound on what one call may cost. `declared` is in nanoseconds for `time`, and in bytes for `stack`. */
 export interface Limit {
@@ -43,9 +44,14 @@ export function repeatedFigure(measurements: Cycles[], scale = 1): Required<Pick
   };
 }
 
-export function limitFinding({ kind, status, declared, observed, unit, input }: Bound): Finding[] {
+/** The excess is spelt out, since the two figures may round alike. */
+export function excessText(observed: number, declared: number, unit: string, noun: string): string {
+  return `${amount(observed - declared, unit)} over its ${noun} of ${amount(declared, unit)}`;
+}
+
+export function limitFinding({ kind, status, declared, observed, unit = '', input }: Bound): Finding[] {
   if (status !== 'broken' || declared === null || observed === null) return [];
-  const [takes, allowed] = [observed, declared].map((amount) => `${Number(amount.toFixed(1))} ${unit}`);
-  const message = `A call takes ${takes}${kind === 'stack' ? ' of stack' : ''}, and its bound is ${allowed}.`;
+  const takes = `${amount(observed, unit)}${kind === 'stack' ? ' of stack' : ''}`;
+  const message = `A call takes ${takes}, ${excessText(observed, declared, unit, 'bound')}.`;
   return [{ kind: kind === 'stack' ? 'stack-bound' : 'time-bound', message, input, declared, observed }];
 }

@@ -2,7 +2,7 @@ import type { Comparison } from '../result/comparison.js';
 import type { Result } from '../result/schema.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, duration, figure, grouped } from './units.js';
+import { counted, duration, figure, grouped } from '../support/units.js';
 
 const level = 0.05;
 

@@ -4,7 +4,7 @@ import { environmentLines } from './environment-text.js';
 import { type Outcome, outcomeOf, plainText } from './outcome.js';
 import { printable } from './printable.js';
 import { changeText, worstText } from './regress-text.js';
-import { counted, figure, grouped, unitNames } from './units.js';
+import { counted, figure, grouped, unitNames } from '../support/units.js';
 
 /** GitHub drops a step's summary that is over 1 MiB. */
 const mostBytes = 1_000_000;

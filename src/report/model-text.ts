@@ -3,7 +3,7 @@ import type { RoutineResult } from '../result/schema.js';
 import { runsOf } from './input-text.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, duration, percent, time } from './units.js';
+import { counted, duration, percent, time } from '../support/units.js';
 
 type Transition = ModelResult['transitions'][number];
 

@@ -12,7 +12,7 @@ import { printable, printableLines } from './printable.js';
 import { regressLines } from './regress-text.js';
 import { sweepLines } from './sweep-text.js';
 import { indented, paintOf, type TextStyle } from './terminal.js';
-import { counted, duration, grouped } from './units.js';
+import { counted, duration, grouped } from '../support/units.js';
 
 const extremes = {
   time: { worst: 'Slowest input', best: 'Fastest input' },

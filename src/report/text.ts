@@ -4,7 +4,7 @@ import { diagnosisLines, environmentLines } from './environment-text.js';
 import { printable } from './printable.js';
 import { routineText } from './routine-text.js';
 import { paintOf, type TextStyle } from './terminal.js';
-import { counted } from './units.js';
+import { counted } from '../support/units.js';
 
 function tally({ routines }: Result): string[] {
   if (routines.length < 2) return [];

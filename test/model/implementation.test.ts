@@ -62,6 +62,7 @@ test('a deadline that varies is judged where it is shortest', async () => {
   const slow = source.replace('state = SHUT;', 'for (volatile int i = 0; i < 20000; i++) {} state = SHUT;');
   const { findings } = await run({ 'lock.yaml': text, 'lock.c': slow }, { evals: 5000 });
   expect(findings).toMatchObject([{ kind: 'deadline', declared: 30 }]);
+  expect(findings[0].message).toMatch(/^relock takes [\d.]+ [µm]s on .* [µm]s over its deadline of 30.0 ns\.$/);
   expect(findings[0].input).toHaveLength(6);
 });
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { render } from '../../src/report/formats.js';
 import { compact, inputLines } from '../../src/report/input-text.js';
-import { figure, grouped, span, time } from '../../src/report/units.js';
+import { figure, grouped, span, time } from '../../src/support/units.js';
 import { resultOf, sortRoutine } from './sample.js';
 
 test('a search reads as one short page', async () => {

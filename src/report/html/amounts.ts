@@ -1,5 +1,5 @@
 import type { Cycles, MeasuredCase, RoutineResult } from '../../result/schema.js';
-import { figure, time, unitNames } from '../units.js';
+import { figure, time, unitNames } from '../../support/units.js';
 
 export interface Amount {
   value: number;

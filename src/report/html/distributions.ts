@@ -1,6 +1,6 @@
 import { rect, ruleX, ruleY, text } from '@observablehq/plot';
 import type { Cycles, MeasuredCase, RoutineResult } from '../../result/schema.js';
-import { figure, grouped, span, time, unitNames } from '../units.js';
+import { figure, grouped, span, time, unitNames } from '../../support/units.js';
 import { axis, chart, colours, logAxis } from './chart.js';
 import { type Content, html, panel, table } from './markup.js';
 

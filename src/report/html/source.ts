@@ -1,6 +1,6 @@
 import type { Listing } from '../../result/origin.js';
 import type { Bound, RoutineResult } from '../../result/schema.js';
-import { grouped, percent } from '../units.js';
+import { grouped, percent } from '../../support/units.js';
 import { badge, type Content, code, html, meter, panel, table } from './markup.js';
 import { toneOfBound } from './tables.js';
 

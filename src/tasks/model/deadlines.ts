@@ -1,8 +1,9 @@
 /** Holds measured times against deadlines, by the rule that `bounds` has for --max-time. */
-import { judgeLimit, repeatedFigure } from '../../facts/limits.js';
+import { excessText, judgeLimit, repeatedFigure } from '../../facts/limits.js';
 import type { DeadlineResult } from '../../result/model.js';
 import type { Cycles, Finding } from '../../result/schema.js';
 import { shortPath } from '../../support/files.js';
+import { time } from '../../support/units.js';
 import { measureTimes } from '../../timing/measurement.js';
 import type { Session } from './session.js';
 import { slowerThan, type Trial, timedTransitions, trialsOf } from './stress.js';
@@ -109,10 +110,11 @@ export async function judgeDeadlines(session: Session, climbing: boolean): Promi
 
 export function deadlineFindings({ machine }: Session, deadlines: Map<number, DeadlineResult>): Finding[] {
   return machine.transitions.flatMap(({ name, line }, index): Finding[] => {
-    const { status, declared, observed, input } = deadlines.get(index) ?? {};
-    if (status !== 'missed') return [];
-    const [takes, allowed] = [observed, declared].map((amount = 0) => `${Number(amount.toFixed(1))} ns`);
-    const message = `${name} takes ${takes} on the last event of this sequence, and its deadline is ${allowed}.`;
+    const deadline = deadlines.get(index);
+    if (deadline?.status !== 'missed') return [];
+    const { declared, observed, input } = deadline;
+    const excess = excessText(observed, declared, 'ns', 'deadline');
+    const message = `${name} takes ${time(observed)} on the last event of this sequence, ${excess}.`;
     return [
       { kind: 'deadline', message, location: { file: shortPath(machine.file), line }, input, declared, observed },
     ];

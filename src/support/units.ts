@@ -1,4 +1,4 @@
-import type { Cycles, Interval } from '../result/schema.js';
+type Interval = Record<'estimate' | 'low' | 'high', number>;
 
 /** Digits grouped by commas. Intl would do it, but loading its data costs more than the rest of a report. */
 export function grouped(value: number, decimals = 0): string {
@@ -59,9 +59,18 @@ export function timeSpan(nanoseconds: Interval): string {
   return span(nanoseconds, timeUnitFor(nanoseconds.estimate)[1]);
 }
 
-export const unitNames: Record<Cycles['unit'], string> = {
+export const unitNames = {
   'tsc-ticks': 'ticks',
   'timer-ticks': 'ticks',
   'core-cycles': 'cycles',
   'target-cycles': 'cycles',
 };
+
+export function unitName(unit: string): string {
+  return Object.hasOwn(unitNames, unit) ? unitNames[unit as keyof typeof unitNames] : unit;
+}
+
+/** A figure with its unit, as results name that. */
+export function amount(value: number, unit: string): string {
+  return unit === 'ns' ? time(value) : `${figure(value)} ${unitName(unit)}`;
+}
