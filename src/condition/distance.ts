@@ -1,6 +1,7 @@
+import { argumentsOf, calleeOf, field, isQuantifier, operandsOf, operatorOf, partsOf, respelt, type Spelling, unwrapped } from './nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { hasDoubtfulCast, hazardsOf, hazardsPassed, operatorOf } from './hazards.js';
-import { conditionError, partsOf, type Spelling } from './read.js';
+import { hasDoubtfulCast, hazardsOf, hazardsPassed } from './hazards.js';
+import { conditionError } from './read.js';
 
 const comparisons = new Set(['==', '!=', '<', '<=', '>', '>=', 'not_eq']);
 const connectives: Record<string, 'all' | 'any' | undefined> = { '&&': 'all', and: 'all', '||': 'any', or: 'any' };
@@ -11,18 +12,10 @@ interface Goal {
   wanted: boolean;
 }
 
-function field(node: Node, name: string): Node {
-  const child = node.childForFieldName(name);
-  if (!child) throw new Error(`${node.type} has no ${name}`);
-  return child;
-}
-
 /** Strips parentheses, and turns negations into the value wanted. */
-export function bare({ node, wanted }: Goal): Goal {
+export function bare({ node: given, wanted }: Goal): Goal {
+  const node = unwrapped(given);
   const [inner] = partsOf(node);
-  if (node.type === 'parenthesized_expression' && inner.type !== 'compound_statement') {
-    return bare({ node: inner, wanted });
-  }
   const negates = node.type === 'unary_expression' && ['!', 'not'].includes(operatorOf(node) ?? '');
   if (!negates || (inner.type === 'cast_expression' && hasDoubtfulCast(inner, '&*+-'))) return { node, wanted };
   return bare({ node: inner, wanted: !wanted });
@@ -37,12 +30,7 @@ export function junctionOf({ node, wanted }: Goal): 'all' | 'any' | undefined {
 export function termsOf(given: Goal, junction: 'all' | 'any'): Goal[] {
   const goal = bare(given);
   if (junctionOf(goal) !== junction) return [goal];
-  return ['left', 'right'].flatMap((side) => termsOf({ node: field(goal.node, side), wanted: goal.wanted }, junction));
-}
-
-function quantifierOf(node: Node): string | undefined {
-  const name = node.type === 'call_expression' ? field(node, 'function').text : '';
-  return name === 'forall' || name === 'exists' ? name : undefined;
+  return operandsOf(goal.node).flatMap((node) => termsOf({ node, wanted: goal.wanted }, junction));
 }
 
 const block = (statements: string): string => `(__extension__({ ${statements} }))`;
@@ -61,7 +49,7 @@ export class DistanceWriter {
     const { node, wanted } = goal;
     const junction = junctionOf(goal);
     if (junction) return junction === 'all' ? this.all(termsOf(goal, 'all')) : this.any(termsOf(goal, 'any'));
-    if (quantifierOf(node)) return this.quantified(goal);
+    if (isQuantifier(node)) return this.quantified(goal);
     if (node.type === 'conditional_expression' && node.childForFieldName('consequence')) {
       const [yes, no] = ['consequence', 'alternative'].map((arm) => this.distance({ node: field(node, arm), wanted }));
       return `((${this.value(field(node, 'condition'))}) ? ${yes} : ${no})`;
@@ -69,8 +57,7 @@ export class DistanceWriter {
     const sign = node.childForFieldName('operator');
     const operator = sign ? this.spelling(sign.startIndex, sign.endIndex) : '';
     if (node.type === 'binary_expression' && comparisons.has(operator) && !hasDoubtfulCast(node, '&')) {
-      const operands = [field(node, 'left'), field(node, 'right')];
-      return this.compared(operands, (left, right) => `${wanted ? '' : '!'}(${left} ${operator} ${right})`);
+      return this.compared(operandsOf(node), (left, right) => `${wanted ? '' : '!'}(${left} ${operator} ${right})`);
     }
     return wanted ? `((${this.value(node)}) ? 0.0 : 1.0)` : this.compared([node], (value) => `!${value}`);
   }
@@ -82,14 +69,8 @@ export class DistanceWriter {
   /** The expression's own text, less comments, with quantifiers spelt out. */
   private value(node: Node): string {
     if (node.type === 'comment') return ' ';
-    if (quantifierOf(node)) return `(${this.quantified({ node, wanted: true })} <= 0)`;
-    let written = '';
-    let end = node.startIndex;
-    for (const child of node.namedChildren) {
-      written += this.spelling(end, child.startIndex) + this.value(child);
-      end = child.endIndex;
-    }
-    return written + this.spelling(end, node.endIndex);
+    if (isQuantifier(node)) return `(${this.quantified({ node, wanted: true })} <= 0)`;
+    return respelt(node, this.spelling, (child) => this.value(child));
   }
 
   /** The language's own operator decides whether the term holds; the gap between its operands only guides. */
@@ -143,8 +124,8 @@ export class DistanceWriter {
   }
 
   private quantified({ node, wanted }: Goal): string {
-    const quantifier = quantifierOf(node);
-    const parts = partsOf(field(node, 'arguments'));
+    const quantifier = calleeOf(node);
+    const parts = argumentsOf(node);
     if (parts.length !== 4 || parts[0].type !== 'identifier') {
       throw conditionError(node.text, `should have the form \`${quantifier}(i, low, high, condition)\``);
     }

@@ -1,14 +1,5 @@
 import type { Node } from 'web-tree-sitter';
-
-/** The operator of a unary, binary, pointer or field expression. */
-export function operatorOf(node: Node): string | undefined {
-  return node.childForFieldName('operator')?.text;
-}
-
-/** What a call names, and nothing for any other node. */
-export function calleeOf(node: Node | null): string {
-  return (node?.type === 'call_expression' && node.childForFieldName('function')?.text) || '';
-}
+import { operatorOf } from './nodes.js';
 
 const lonelyName = /^\(\s*\w+\s*\)$/;
 const positiveLiteral = /^(0[xX])?0*[1-9]/;

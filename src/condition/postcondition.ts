@@ -1,6 +1,6 @@
+import { argumentsOf, calleeOf, isQuantifier, operatorOf, respelt, type Spelling } from './nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { calleeOf, operatorOf } from './hazards.js';
-import { conditionError, partsOf, readCondition, type Spelling } from './read.js';
+import { conditionError, readCondition } from './read.js';
 
 /** A condition on the state after a call, in the terms that `conditionToC` takes. */
 export interface Postcondition {
@@ -11,8 +11,6 @@ export interface Postcondition {
   readsOldMemory: boolean;
   usesResult: boolean;
 }
-
-const argumentsOf = (call: Node): Node[] => partsOf(call.childForFieldName('arguments') ?? call);
 
 /** Whether the node is the pointer that its parent reads through. */
 function isBase(node: Node): boolean {
@@ -35,19 +33,18 @@ class Rewriter {
   ) {}
 
   present(node: Node, bound: string[]): string {
-    const callee = calleeOf(node);
-    if (callee === 'old') {
+    if (calleeOf(node) === 'old') {
       const parts = argumentsOf(node);
       if (parts.length !== 1) throw conditionError(node.text, 'should have the form `old(expression)`');
-      const isPassed = node.parent?.type === 'argument_list' && !/^(forall|exists)$/.test(calleeOf(node.parent.parent));
+      const isPassed = node.parent?.type === 'argument_list' && !isQuantifier(node.parent.parent);
       return `(${this.past(parts[0], bound, isPassed || isBase(node))})`;
     }
     if (this.isResult(node)) {
       this.found.usesResult = true;
       return this.result ?? '';
     }
-    const within = callee === 'forall' || callee === 'exists' ? [...bound, argumentsOf(node)[0]?.text] : bound;
-    return this.spelt(node, (child) => this.present(child, within));
+    const within = isQuantifier(node) ? [...bound, argumentsOf(node)[0]?.text] : bound;
+    return respelt(node, this.spelling, (child) => this.present(child, within));
   }
 
   private isResult(node: Node): boolean {
@@ -64,7 +61,7 @@ class Rewriter {
     if (!/expression$|^(identifier|subscript_argument_list)$/.test(node.type) || node.type === 'sizeof_expression')
       return this.spelling(node.startIndex, node.endIndex);
     const calls = node.descendantsOfType('call_expression');
-    if (calls.some((call) => /^(old|forall|exists)$/.test(calleeOf(call))))
+    if (calls.some((call) => calleeOf(call) === 'old' || isQuantifier(call)))
       throw conditionError(`old(${node.text})`, 'nests `old` or a quantifier in `old`: put `old` around each variable');
     const isLate = node
       .descendantsOfType('identifier')
@@ -78,17 +75,7 @@ class Rewriter {
     if (node.type === 'call_expression')
       throw conditionError(`old(${node.text})`, 'cannot be computed before the call: put `old` around each argument');
     if (node.type === 'identifier') return this.present(node, bound);
-    return this.spelt(node, (child) => this.past(child, bound));
-  }
-
-  private spelt(node: Node, spell: (child: Node) => string): string {
-    let written = '';
-    let end = node.startIndex;
-    for (const child of node.namedChildren) {
-      written += this.spelling(end, child.startIndex) + spell(child);
-      end = child.endIndex;
-    }
-    return written + this.spelling(end, node.endIndex);
+    return respelt(node, this.spelling, (child) => this.past(child, bound));
   }
 }
 

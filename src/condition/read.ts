@@ -1,14 +1,10 @@
+import { operatorOf, partsOf, type Spelling } from './nodes.js';
 import type { Node } from 'web-tree-sitter';
 import { falseCasts, parse } from '../subject/syntax.js';
 import { LongpoleError } from '../support/errors.js';
 
 const opening = 'void f() { if (';
 const closing = '\n) ; }';
-
-/** The named children of a node, without comments. */
-export function partsOf(node: Node): Node[] {
-  return node.namedChildren.filter((child) => child.type !== 'comment');
-}
 
 export function conditionError(text: string, problem: string): LongpoleError {
   return new LongpoleError('usage', `The condition \`${text.trim()}\` ${problem}.`);
@@ -33,9 +29,6 @@ function syntaxProblem(text: string, root: Node): string {
 function withoutFalseTemplates(text: string): string {
   return text.replace(/(?<!<)<(?![<=]|[\w\s:,*<>]*&?>(?!=))/g, '>');
 }
-
-/** The text between two node indices, as the user wrote it. */
-export type Spelling = (start: number, end: number) => string;
 
 /** Parses one C expression that changes nothing, and hands it to `use` while its tree lasts. */
 export async function readCondition<T>(
@@ -62,7 +55,7 @@ export async function readCondition<T>(
     const [change] = expression.descendantsOfType(['assignment_expression', 'update_expression']);
     if (change) {
       const remedy =
-        change.childForFieldName('operator')?.text === '=' ? 'compare with `==`' : 'a condition only reads';
+        operatorOf(change) === '=' ? 'compare with `==`' : 'a condition only reads';
       throw conditionError(text, `changes a variable in \`${change.text}\`: ${remedy}`);
     }
     return use(expression, (start, end) => text.slice(start - opening.length, end - opening.length));

@@ -1,3 +1,4 @@
+import { field } from '../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 import type { Instrumenter, Location } from '../harness/module.js';
 import { aroundTasks, callGraph, countDepth } from '../harness/probes/calls.js';
@@ -5,7 +6,7 @@ import { type ByCounting, countLoop, type LoopProbes } from '../harness/probes/l
 import { statementAt } from '../harness/probes/markers.js';
 import { groupEnd } from '../harness/probes/mask.js';
 import { instrumenter, type Program } from '../harness/probes/program.js';
-import { field, loopTypes, runsOnce } from '../harness/probes/statements.js';
+import { loopTypes, runsOnce } from '../harness/probes/statements.js';
 import type { Gap, SourceFunction, Unit } from '../harness/probes/unit.js';
 import { type Fact, unchecked } from './fact.js';
 import { readPragma } from './pragmas.js';

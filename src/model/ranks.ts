@@ -1,10 +1,9 @@
 /** The two rankings of Derderian, Merayo, Hierons and Núñez. A lower rank is more wanted. */
+import { identifiersIn, operatorOf } from '../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 import { bare, junctionOf, termsOf } from '../condition/distance.js';
-import { operatorOf } from '../condition/hazards.js';
 import { readCondition } from '../condition/read.js';
 import type { Deadline, Machine, Snippet } from './machine.js';
-import { identifiersIn } from './transitions.js';
 
 export type Toward = 'stress' | 'ease';
 

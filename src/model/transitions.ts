@@ -1,5 +1,5 @@
-import type { Node } from 'web-tree-sitter';
-import { partsOf, readCondition } from '../condition/read.js';
+import { identifiersIn, partsOf } from '../condition/nodes.js';
+import { readCondition } from '../condition/read.js';
 import { readDeadline } from './deadline.js';
 import type { Machine, Snippet, Transition } from './machine.js';
 import type { Path, Reader } from './reader.js';
@@ -11,10 +11,6 @@ export const spontaneous = 'nil';
 type Declared = Pick<Machine, 'states' | 'variables' | 'inputs' | 'outputs'>;
 
 const namesOf = (things: { name: string }[]): string[] => things.map(({ name }) => name);
-
-export function identifiersIn(expression: Node): string[] {
-  return expression.descendantsOfType('identifier').map(({ text }) => text);
-}
 
 async function readOutput(reader: Reader, path: Path, text: string, { outputs }: Declared): Promise<Snippet> {
   const [, name, list = '()'] = /^\s*!?\s*(\w+)\s*(\(.*\))?\s*$/s.exec(text) ?? [];

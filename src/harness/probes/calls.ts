@@ -1,6 +1,7 @@
+import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 import type { Program } from './program.js';
-import { field, nameIn } from './statements.js';
+import { nameIn } from './statements.js';
 import type { SourceFunction } from './unit.js';
 
 /** The functions that a call may mean, going by its name. One in the caller's unit hides those in others. */

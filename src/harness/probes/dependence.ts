@@ -1,8 +1,9 @@
+import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 import { calleeFinder } from './calls.js';
 import type { Span } from './lines.js';
 import type { Program } from './program.js';
-import { field, loopTypes, nameIn, targetOf } from './statements.js';
+import { loopTypes, nameIn, targetOf } from './statements.js';
 import type { SourceFunction } from './unit.js';
 
 // A cautious analysis of what can depend on the input. It follows scalar locals and parameters by name. Whatever

@@ -1,7 +1,8 @@
+import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 import { computedLabel } from './mask.js';
 import type { Program } from './program.js';
-import { contains, enclosing, field, targetOf } from './statements.js';
+import { contains, enclosing, targetOf } from './statements.js';
 import type { SourceFunction } from './unit.js';
 
 /** Tools count a loop in one of two ways: by executions of its body, or by jumps back to its head. */

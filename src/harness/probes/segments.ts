@@ -1,5 +1,6 @@
+import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { field, isLabel, loopTypes, runsOnce, statementsIn } from './statements.js';
+import { isLabel, loopTypes, runsOnce, statementsIn } from './statements.js';
 import type { SourceFunction } from './unit.js';
 
 export type Jump = 'break' | 'continue' | 'return' | 'goto';

@@ -1,13 +1,8 @@
+import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 
 export const loopTypes = ['for_statement', 'while_statement', 'do_statement', 'for_range_loop'];
 export const functionTypes = ['function_definition', 'lambda_expression'];
-
-export function field(node: Node, name: string): Node {
-  const child = node.childForFieldName(name);
-  if (!child) throw new Error(`${node.type} has no ${name}`);
-  return child;
-}
 
 export function contains(outer: Node, inner: Node): boolean {
   return outer.startIndex <= inner.startIndex && inner.endIndex <= outer.endIndex;

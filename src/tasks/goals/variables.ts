@@ -1,8 +1,11 @@
 /** Turns a condition and its variables into a routine, so that everything which serves routines serves it too. */
+import { argumentsOf, calleeOf, identifiersIn, isQuantifier } from '../../condition/nodes.js';
 import { readCondition } from '../../condition/read.js';
 import type { InputDescription } from '../../subject/description.js';
 import { leadingExtents, parsePlace } from '../../subject/inputs/place.js';
 import { refusal } from '../../subject/inputs/refusal.js';
+
+export const solveFunction = 'solve_condition';
 
 const headers = ['ctype', 'float', 'limits', 'math', 'stdbool', 'stddef', 'stdint', 'stdlib', 'string'];
 /** Macros and types, by the way that they are usually spelt. */
@@ -11,13 +14,10 @@ const notVariable = /^([A-Z][A-Z\d]*_\w*|[A-Z]{3,}|true|false|\w+_t)$/;
 /** The names in a condition that can only be variables. */
 function freeNames(condition: string): Promise<string[]> {
   return readCondition(condition, 'c', (expression) => {
-    const calls = expression.descendantsOfType('call_expression');
-    const taken = calls.flatMap((call) => {
-      const callee = call.childForFieldName('function')?.text;
-      const index = call.childForFieldName('arguments')?.firstNamedChild?.text;
-      return callee === 'forall' || callee === 'exists' ? [callee, index] : [callee];
-    });
-    const names = new Set(expression.descendantsOfType('identifier').map(({ text }) => text));
+    const taken = expression
+      .descendantsOfType('call_expression')
+      .flatMap((call) => [calleeOf(call), ...(isQuantifier(call) ? [argumentsOf(call)[0]?.text] : [])]);
+    const names = new Set(identifiersIn(expression));
     return [...names].filter((name) => !taken.includes(name) && !notVariable.test(name));
   });
 }
@@ -79,5 +79,3 @@ export async function constraintOf(condition: string, given: InputDescription[])
   ].join('\n');
   return { source, inputs, assumed };
 }
-
-export const solveFunction = 'solve_condition';

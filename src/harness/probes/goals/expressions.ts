@@ -1,8 +1,7 @@
+import { field, identifiersIn, operandsOf, operatorOf, partsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { operatorOf } from '../../../condition/hazards.js';
-import { partsOf } from '../../../condition/read.js';
 import type { Span } from '../lines.js';
-import { field, nameIn } from '../statements.js';
+import { nameIn } from '../statements.js';
 import type { SourceFunction, Unit } from '../unit.js';
 
 const spelt: Record<string, string> = { and: '&&', or: '||', not: '!', not_eq: '!=' };
@@ -16,13 +15,6 @@ export function signOf(node: Node): string {
 }
 
 export const isJunction = (node: Node): boolean => ['&&', '||'].includes(signOf(node));
-
-export const operandsOf = (node: Node): [Node, Node] => [field(node, 'left'), field(node, 'right')];
-
-export function unwrapped(node: Node): Node {
-  const [inner] = node.type === 'parenthesized_expression' ? partsOf(node) : [];
-  return inner && inner.type !== 'compound_statement' ? unwrapped(inner) : node;
-}
 
 /** The parser sees literals and hidden expressions shortened, so a node really lasts until the next token. */
 export function spanOf(unit: Unit, node: Node): Span {
@@ -78,7 +70,7 @@ export function isArithmeticChoice(fn: SourceFunction, node: Node): boolean {
     .descendantsOfType(['declaration', 'parameter_declaration'])
     .filter((each) => /float|double/.test(field(each, 'type').text));
   const names = floats.flatMap((each) => each.childrenForFieldName('declarator').map(nameIn));
-  if (/\d\.|\.\d/.test(test.text) || test.descendantsOfType('identifier').some(({ text }) => names.includes(text)))
+  if (/\d\.|\.\d/.test(test.text) || identifiersIn(test).some((name) => names.includes(name)))
     return false;
   return armsAre(left, right) || (right === '0' && (armsAre(left, `-${left}`) || armsAre(left, `0-${left}`)));
 }

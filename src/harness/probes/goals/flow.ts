@@ -1,9 +1,8 @@
+import { argumentsOf, calleeOf, field, operandsOf, partsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { calleeOf } from '../../../condition/hazards.js';
-import { partsOf } from '../../../condition/read.js';
-import { field, statementsIn } from '../statements.js';
+import { statementsIn } from '../statements.js';
 import type { SourceFunction } from '../unit.js';
-import { isArithmeticChoice, isConstant, isJunction, operandsOf, signOf, unwrapped } from './expressions.js';
+import { isArithmeticChoice, isConstant, isJunction, signOf } from './expressions.js';
 
 /** A test leads to its false and its true side. A switch leads to each arm, and then past itself if it has no default. */
 export type Decision = { kind: 'test'; node: Node } | { kind: 'switch'; node: Node; value: Node; arms: Node[][] };
@@ -182,7 +181,7 @@ class FlowBuilder {
     }
     if (/^(0[uUlL]*|false)$/.test(node.text)) return no;
     if (/^([1-9]\d*[uUlL]*|true)$/.test(node.text) || /string/.test(node.type)) return yes;
-    if (calleeOf(node) === '__builtin_expect') return this.test(partsOf(field(node, 'arguments'))[0], yes, no, jumps);
+    if (calleeOf(node) === '__builtin_expect') return this.test(argumentsOf(node)[0], yes, no, jumps);
     const isSeen = !this.wholeConditions && !isConstant(this.fn.unit, node);
     const point: Point = { next: [no, yes], decision: isSeen ? { kind: 'test', node } : undefined };
     return this.value(node, isSeen || yes !== no ? point : yes, jumps);

@@ -1,10 +1,10 @@
+import { field, operandsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 import { LongpoleError } from '../../../support/errors.js';
-import { field } from '../statements.js';
 import type { SourceFunction } from '../unit.js';
 import { describeWay, keyOf, onWay, type Placing } from './branches.js';
 import { pointsFrom } from './control.js';
-import { isConstant, isJunction, operandsOf, signOf, spanOf, unwrapped } from './expressions.js';
+import { isConstant, isJunction, signOf, spanOf } from './expressions.js';
 import { type Decision, type Flow, flowOf, type Point } from './flow.js';
 
 const mostPaths = 4096;

@@ -9,7 +9,7 @@ import { Branches, type Placing } from './branches.js';
 import { placeMutants } from './mutants.js';
 import { placePaths } from './paths.js';
 import { placeRisks } from './risks.js';
-import { handedNames, scopeOf } from './scope.js';
+import { handedNames, scopeOf } from '../scope.js';
 import { Taps } from './taps.js';
 import type { Survey } from './targets.js';
 

@@ -2,11 +2,12 @@
  * A tap notes the value of an expression and passes it on, so the user's own operator still gives the result. A note is
  * two long doubles: the value, and a code for its type such that C converts two operands to the one with the higher.
  */
+import { operandsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
 import type { Hook } from '../../../subject/subject.js';
 import type { Program } from '../program.js';
 import type { SourceFunction, Unit } from '../unit.js';
-import { comparisons, isDoubtful, isJunction, operandsOf, perUnit, signOf, spanOf, unwrapped } from './expressions.js';
+import { comparisons, isDoubtful, isJunction, perUnit, signOf, spanOf } from './expressions.js';
 
 /** Twice the bytes, plus 1 if unsigned, plus 64 if floating. Pointers and objects have 0. */
 export const typeCodes = {

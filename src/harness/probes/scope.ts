@@ -1,13 +1,14 @@
+import { identifiersIn } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { partsOf } from '../../../subject/parts.js';
-import type { Subject } from '../../../subject/subject.js';
-import type { Program } from '../program.js';
-import { contains, nameIn } from '../statements.js';
-import type { SourceFunction } from '../unit.js';
+import { partsOf } from '../../subject/parts.js';
+import type { Subject } from '../../subject/subject.js';
+import type { Program } from './program.js';
+import { contains, nameIn } from './statements.js';
+import type { SourceFunction } from './unit.js';
 
 function namesIn(node: Node): string[] {
   const members = node.descendantsOfType('call_expression').map((call) => nameIn(call.childForFieldName('function')));
-  return [...node.descendantsOfType('identifier').map(({ text }) => text), ...members.flatMap((name) => name ?? [])];
+  return [...identifiersIn(node), ...members.flatMap((name) => name ?? [])];
 }
 
 /** The names that the description hands to the routine, such as a callback's. */
