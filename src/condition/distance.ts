@@ -1,6 +1,17 @@
-import { argumentsOf, calleeOf, field, isQuantifier, operandsOf, operatorOf, partsOf, respelt, type Spelling, unwrapped } from './nodes.js';
 import type { Node } from 'web-tree-sitter';
 import { hasDoubtfulCast, hazardsOf, hazardsPassed } from './hazards.js';
+import {
+  argumentsOf,
+  calleeOf,
+  field,
+  isQuantifier,
+  operandsOf,
+  operatorOf,
+  partsOf,
+  respelt,
+  type Spelling,
+  unwrapped,
+} from './nodes.js';
 import { conditionError } from './read.js';
 
 const comparisons = new Set(['==', '!=', '<', '<=', '>', '>=', 'not_eq']);

@@ -1,7 +1,7 @@
-import { operatorOf, partsOf, type Spelling } from './nodes.js';
 import type { Node } from 'web-tree-sitter';
 import { falseCasts, parse } from '../subject/syntax.js';
 import { LongpoleError } from '../support/errors.js';
+import { operatorOf, partsOf, type Spelling } from './nodes.js';
 
 const opening = 'void f() { if (';
 const closing = '\n) ; }';
@@ -54,8 +54,7 @@ export async function readCondition<T>(
     }
     const [change] = expression.descendantsOfType(['assignment_expression', 'update_expression']);
     if (change) {
-      const remedy =
-        operatorOf(change) === '=' ? 'compare with `==`' : 'a condition only reads';
+      const remedy = operatorOf(change) === '=' ? 'compare with `==`' : 'a condition only reads';
       throw conditionError(text, `changes a variable in \`${change.text}\`: ${remedy}`);
     }
     return use(expression, (start, end) => text.slice(start - opening.length, end - opening.length));

@@ -10,6 +10,13 @@ export interface Limits {
   total?: number;
 }
 
+/** The function that a loop, a recursion or a restriction lies in. */
+export interface Owner {
+  name: string;
+  /** Present when nothing in the routine's code leads to it: a probe that reads 1 if it is called all the same. */
+  strayCall?: number;
+}
+
 export interface LoopFact extends Limits {
   kind: 'loop';
   /** An index into the survey's loops. */
@@ -29,6 +36,7 @@ export interface RestrictionFact {
   kind: 'restriction';
   text: string;
   location: Location;
+  owner?: Owner;
   /** It reads above 1 when the restriction is broken. The next two probes read the lesser and the greater side. */
   probe: number;
 }

@@ -18,11 +18,8 @@ export function findLoop({ loops, codeLines }: Survey, source: string, line: num
   const files = [...codeLines.keys()];
   const closest = Math.max(1, ...files.map((file) => sharedEnding(file, source)));
   const [file, rival] = files.filter((candidate) => sharedEnding(candidate, source) === closest);
-  if (!file)
-    return `No source is called ${source}.${didYouMean(
-      basename(source),
-      files.map((name) => basename(name)),
-    )}`;
+  const names = files.map((path) => basename(path));
+  if (!file) return `No source is called ${source}.${didYouMean(basename(source), names)}`;
   if (rival) return `${source} could be ${shortPath(file)} or ${shortPath(rival)}. Give more of its path.`;
 
   const inFile = loops.filter(({ location }) => location.file === file);

@@ -13,7 +13,7 @@ import type { Survey } from './survey.js';
 const macro = 'ANNOT_MAXITER';
 type Annotation = Survey['annotations'][number] & { name?: string; problem?: string };
 
-/** The innermost loop around an annotation, given the code before and after it on its line. */
+/** The innermost loop around an annotation, given the code before it on its line. */
 function loopAround({ loops }: Survey, { file, line }: Location, before: string): Pick<Annotation, 'loop' | 'problem'> {
   const around = loops.filter(
     ({ location, lastLine }) => location.file === file && location.line <= line && line <= lastLine,
@@ -57,7 +57,8 @@ async function writtenIn(
     const end = name === opening ? index + name.length : groupEnd(tokens, index);
     const written = { name, location: { file, line }, count: tokens.slice(index + opening.length, end - 1).trim() };
     // Without a semicolon it may have left nothing behind, and then only an #if nearby can have removed it.
-    const codeLineAbove = Math.max(0, ...[...codeLines].filter((other) => other < line));
+    let codeLineAbove = line - 1;
+    while (codeLineAbove > 0 && !codeLines.has(codeLineAbove)) codeLineAbove--;
     const unconditional = !lines.slice(codeLineAbove, line).some((above) => /^\s*#\s*(if|el)/.test(above));
     if (!codeLines.has(line) && (/^\s*;/.test(tokens.slice(end)) || !unconditional)) return [];
     if (holders.includes(name)) {
@@ -86,18 +87,13 @@ export async function heptaneFacts(survey: Survey, sources: Source[]): Promise<F
     ...survey.annotations,
     ...written.flat().filter(({ location }) => !expanded.has(JSON.stringify(location))),
   ];
-  const constants = sources.map(constantsOf);
+  const constants = new Map(sources.map((source) => [source.path, constantsOf(source)]));
+  const [inHeaders] = constants.values();
   return Promise.all(
     annotations.map(async ({ name = macro, location, count, loop, problem }): Promise<Fact> => {
       const refused = (reason: string): Fact => unchecked(count ? `${name}(${count})` : name, location, reason);
       if (problem || loop === undefined) return refused(problem ?? "It is in no loop. Put it in the loop's body.");
-      const max =
-        await constants[
-          Math.max(
-            0,
-            sources.findIndex(({ path }) => path === location.file),
-          )
-        ](count);
+      const max = await (constants.get(location.file) ?? inHeaders)(count);
       if (max === undefined) return refused('Its count is not arithmetic on numbers and macros.');
       return { kind: 'loop', loop, format: 'heptane', max };
     }),

@@ -1,6 +1,14 @@
 import type { Counting } from '../harness/probes/loops.js';
 import type { Bound } from '../result/schema.js';
-import { type Fact, type Format, type LoopFact, type RestrictionFact, type Unchecked, unchecked } from './fact.js';
+import {
+  type Fact,
+  type Format,
+  type LoopFact,
+  type Owner,
+  type RestrictionFact,
+  type Unchecked,
+  unchecked,
+} from './fact.js';
 import type { FunctionSite, LoopSite, Survey } from './survey.js';
 
 /** The highest reading that any input gave a probe. With `holder`, the reading from the input that is best for that. */
@@ -22,8 +30,9 @@ export interface Verdict {
 
 /** A fact, or a loop or recursion that lacks one, ready to be attacked and then judged. */
 export interface Claim {
+  owner?: Owner;
   aims: Aim[];
-  judge(readings: Readings): Verdict | undefined;
+  judge(readings: Readings): Verdict;
 }
 
 /**
@@ -57,17 +66,16 @@ function uncheckedClaim({ text, location, reason: remark }: Unchecked): Claim {
   return { aims: [], judge: () => ({ bound, breaches: [] }) };
 }
 
-function loopClaim(site: LoopSite, fact?: LoopFact): Claim {
-  const { most, fewest } = site.probes;
+function loopClaim({ location, owner, probes }: LoopSite, fact?: LoopFact): Claim {
+  const { most, fewest } = probes;
   const { min, max, format, remark } = fact ?? {};
   const rule = rules[format ?? 'config'];
   const aims = [{ probe: most[rule.max], limit: 1 + (max ?? Number.POSITIVE_INFINITY) }];
   if (min) aims.push({ probe: fewest[rule.min], limit: 1 / (1 + min) });
-  const judge = (readings: Readings): Verdict | undefined => {
-    const { location, function: name } = site;
-    const bound: Bound = { kind: 'loop', ...figures(max, undefined), location, function: name, format, remark };
+  const judge = (readings: Readings): Verdict => {
+    const bound: Bound = { kind: 'loop', ...figures(max, undefined), location, function: owner.name, format, remark };
     bound.declaredMin = min;
-    if (readings(most.bodies) === 0) return fact || site.callable ? { bound, breaches: [] } : undefined;
+    if (readings(most.bodies) === 0) return { bound, breaches: [] };
 
     const counts = { bodies: readings(most.bodies) - 1, backEdges: Math.max(0, readings(most.backEdges) - 1) };
     const offByOne = format === 'taclebench' && max !== undefined && counts.bodies > max && counts.backEdges <= max;
@@ -76,7 +84,7 @@ function loopClaim(site: LoopSite, fact?: LoopFact): Claim {
     const observedMin = lowest > 0 ? Math.round(1 / lowest) - 1 : undefined;
     const breaches: Verdict['breaches'] = [];
     const breach = (counting: Counting, observed: number, limit: string, declared: number, probe: number): void => {
-      const message = `The loop in ${name} ${ran(counting, observed)}, and its ${limit} is ${declared}.`;
+      const message = `The loop in ${owner.name} ${ran(counting, observed)}, and its ${limit} is ${declared}.`;
       breaches.push({ message, declared, observed, probe });
     };
     // The input with the most bodies may stop one back edge short of another that has as many.
@@ -90,11 +98,12 @@ function loopClaim(site: LoopSite, fact?: LoopFact): Claim {
     else if (offByOne) bound.status = 'off-by-one';
     return { bound, witness, breaches };
   };
-  return { aims, judge };
+  return { owner, aims, judge };
 }
 
 /** A claim that one count, read straight from a probe, stays within a limit. */
 function ceiling(
+  owner: Owner,
   about: Omit<Bound, 'status' | 'declared' | 'observed'>,
   { probe, limit }: Aim,
   reachedIf: number,
@@ -105,38 +114,30 @@ function ceiling(
     const observed = readings(probe);
     const message = `${describe(observed)}, and its bound is ${limit}.`;
     return {
-      bound: { ...about, ...figures(declared, readings(reachedIf) > 0 ? observed : undefined) },
+      bound: { ...about, function: owner.name, ...figures(declared, readings(reachedIf) > 0 ? observed : undefined) },
       witness: probe,
       breaches: observed > limit ? [{ message, declared: limit, observed, probe }] : [],
     };
   };
-  return { aims: [{ probe, limit }], judge };
+  return { owner, aims: [{ probe, limit }], judge };
 }
 
-function totalClaim(
-  { location, function: name, probes, totals }: LoopSite,
-  { total, format, remark }: LoopFact,
-): Claim[] {
+function totalClaim({ location, owner, probes, totals }: LoopSite, { total, format, remark }: LoopFact): Claim[] {
   if (total === undefined) return [];
   if (!totals) return [uncheckedClaim(unchecked(`total ${total}`, location, 'The routine itself could not be read.'))];
   const counting = rules[format].max;
-  const about = { kind: 'loop-total', location, function: name, format, remark } as const;
-  const describe = (observed: number): string => `Over one call, the loop in ${name} ${ran(counting, observed)}`;
-  return [ceiling(about, { probe: totals[counting], limit: total }, probes.most.bodies, describe)];
+  const about = { kind: 'loop-total', location, format, remark } as const;
+  const describe = (observed: number): string => `Over one call, the loop in ${owner.name} ${ran(counting, observed)}`;
+  return [ceiling(owner, about, { probe: totals[counting], limit: total }, probes.most.bodies, describe)];
 }
 
-function depthClaim({ name, location, depth }: FunctionSite, max?: number): Claim {
-  const about = {
-    kind: 'recursion',
-    location,
-    function: name,
-    format: max === undefined ? undefined : 'config',
-  } as const;
+function depthClaim({ owner, location, depth }: FunctionSite, max?: number): Claim {
+  const about = { kind: 'recursion', location, format: max === undefined ? undefined : 'config' } as const;
   const aim = { probe: depth, limit: max ?? Number.POSITIVE_INFINITY };
-  return ceiling(about, aim, depth, (observed) => `${name} is ${observed} calls deep`);
+  return ceiling(owner, about, aim, depth, (observed) => `${owner.name} is ${observed} calls deep`);
 }
 
-function restrictionClaim({ text, location, probe }: RestrictionFact): Claim {
+function restrictionClaim({ text, location, owner, probe }: RestrictionFact): Claim {
   const judge = (readings: Readings): Verdict => {
     const [observed, declared] = [readings(probe + 1, probe), readings(probe + 2, probe)];
     const about = { kind: 'flow-restriction', location, format: 'taclebench', text } as const;
@@ -148,7 +149,7 @@ function restrictionClaim({ text, location, probe }: RestrictionFact): Claim {
       breaches: observed > declared ? [{ message, declared, observed, probe }] : [],
     };
   };
-  return { aims: [{ probe, limit: 1 }], judge };
+  return { owner, aims: [{ probe, limit: 1 }], judge };
 }
 
 /** A claim for every fact, and for every loop and recursion that has none. */
@@ -159,8 +160,8 @@ export function claimsOf(survey: Survey, facts: Fact[]): Claim[] {
     return [...(own.length > 0 ? perEntry : [loopClaim(site)]), ...own.flatMap((fact) => totalClaim(site, fact))];
   });
   const recursions = survey.recursions.flatMap((site) => {
-    const fact = facts.filter((other) => other.kind === 'recursion').find(({ name }) => name === site.name);
-    return fact || (site.callable && !survey.usesLongjmp) ? depthClaim(site, fact?.max) : [];
+    const fact = facts.filter((other) => other.kind === 'recursion').find(({ name }) => name === site.owner.name);
+    return fact || !survey.usesLongjmp ? depthClaim(site, fact?.max) : [];
   });
   const others = facts.flatMap((fact): Claim[] => {
     if (fact.kind === 'restriction') return [restrictionClaim(fact)];

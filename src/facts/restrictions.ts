@@ -3,7 +3,7 @@ import { countStatement, statementAt } from '../harness/probes/markers.js';
 import type { Program } from '../harness/probes/program.js';
 import type { SourceFunction } from '../harness/probes/unit.js';
 import { didYouMean } from '../support/suggest.js';
-import { type Fact, unchecked } from './fact.js';
+import { type Fact, type Owner, unchecked } from './fact.js';
 import type { FlowPragma, Term } from './pragmas.js';
 
 /** A flow pragma where it stands. */
@@ -46,7 +46,7 @@ class Counts {
 
   /** C that reads the count of a marker, or else of the functions with that name. */
   read(name: string): string {
-    const functions = this.tallies.has(name) ? [] : this.program.functions.filter((fn) => fn.name === name);
+    const functions = this.tallies.has(name) ? [] : this.program.named(name);
     const count = `longpole_tallies[${this.tally(name)}]`;
     for (const fn of functions) fn.onEntry(`${count}++;`);
     return count;
@@ -61,7 +61,12 @@ function placeMarker(counts: Counts, name: string, { fn, index, text, location }
 }
 
 /** Counts markers and judges each flow restriction once a task, over the counts of that task. */
-export function placeRestrictions(program: Program, pragmas: Placed[], task: TaskCode): Fact[] {
+export function placeRestrictions(
+  program: Program,
+  pragmas: Placed[],
+  task: TaskCode,
+  ownerOf: (fn: SourceFunction) => Owner,
+): Fact[] {
   const counts = new Counts(program, task);
   const markers = pragmas.flatMap((placed) =>
     placed.pragma.kind === 'marker' ? placeMarker(counts, placed.pragma.name, placed) : [],
@@ -87,7 +92,7 @@ export function placeRestrictions(program: Program, pragmas: Placed[], task: Tas
           longpole_probes[${probe + 1}] = longpole_less;
           longpole_probes[${probe + 2}] = longpole_more;
         } }`);
-      return { kind: 'restriction', text, location, probe };
+      return { kind: 'restriction', text, location, owner: fn && ownerOf(fn), probe };
     });
   });
   return [...markers, ...restrictions];

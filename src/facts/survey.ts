@@ -1,14 +1,15 @@
-import { field } from '../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
+import { field } from '../condition/nodes.js';
 import type { Instrumenter, Location } from '../harness/module.js';
-import { aroundTasks, callGraph, countDepth } from '../harness/probes/calls.js';
+import { aroundTasks, countDepth, recursiveFunctions } from '../harness/probes/calls.js';
 import { type ByCounting, countLoop, type LoopProbes } from '../harness/probes/loops.js';
 import { statementAt } from '../harness/probes/markers.js';
 import { groupEnd } from '../harness/probes/mask.js';
 import { instrumenter, type Program } from '../harness/probes/program.js';
+import { scopeOf } from '../harness/probes/scope.js';
 import { loopTypes, runsOnce } from '../harness/probes/statements.js';
 import type { Gap, SourceFunction, Unit } from '../harness/probes/unit.js';
-import { type Fact, unchecked } from './fact.js';
+import { type Fact, type Owner, unchecked } from './fact.js';
 import { readPragma } from './pragmas.js';
 import { outsideFunctions, type Placed, placeRestrictions, type TaskCode } from './restrictions.js';
 
@@ -17,18 +18,15 @@ export interface LoopSite {
   lastLine: number;
   /** The lines that may stand for the loop in a file of facts: its header, and where its condition or head lies. */
   headLines: number[];
-  function: string;
-  /** Direct calls lead here from the routine. */
-  callable: boolean;
+  owner: Owner;
   probes: LoopProbes;
   /** Probes that read the highest total of one call, when totals were asked for. */
   totals?: ByCounting;
 }
 
 export interface FunctionSite {
-  name: string;
+  owner: Owner;
   location: Location;
-  callable: boolean;
   /** A probe that reads the deepest recursion. */
   depth: number;
 }
@@ -75,11 +73,7 @@ function pragmasOf(unit: Unit): Placed[] {
 }
 
 function backwardJumps(fn: SourceFunction): Gap[] {
-  const labels = fn.find('labeled_statement');
-  const goesBack = (jump: Node): boolean =>
-    labels.some(
-      (label) => label.startIndex < jump.startIndex && field(label, 'label').text === field(jump, 'label').text,
-    );
+  const goesBack = (jump: Node): boolean => fn.targetsOf(jump).some((label) => label.startIndex < jump.startIndex);
   const reason = 'a loop made with goto is not counted; bound it with markers and a flowrestriction';
   return fn
     .find('goto_statement')
@@ -97,6 +91,8 @@ class Surveyor {
   private readonly loopsByKey = new Map<string, number>();
   private readonly loopNodes = new Map<SourceFunction, { node: Node; index: number }[]>();
   private readonly routines: SourceFunction[];
+  private readonly scope: SourceFunction[];
+  private readonly owners = new Map<SourceFunction, Owner>();
   private readonly task: TaskCode = { begin: [], end: [] };
 
   constructor(
@@ -104,27 +100,22 @@ class Surveyor {
     private readonly request: SurveyRequest,
   ) {
     this.routines = program.routinesAt(request.fn, request.location);
+    this.scope = this.routines.length > 0 ? scopeOf(program, this.routines, []) : program.functions;
   }
 
   survey(): Survey {
     const { program, request, routines } = this;
-    const leadsTo = callGraph(program);
-    const callable = new Set(routines.flatMap((routine) => [routine, ...leadsTo(routine)]));
     const pragmas = program.units.flatMap(pragmasOf);
-    for (const fn of program.functions) this.countLoops(fn, callable.has(fn), pragmas);
+    for (const fn of program.functions) this.countLoops(fn, pragmas);
+    const deep = new Set([...recursiveFunctions(program), ...request.depthOf.flatMap((name) => program.named(name))]);
     const recursions = program.functions
-      .filter((fn) => request.depthOf.includes(fn.name) || leadsTo(fn).has(fn))
-      .map((fn) => ({
-        name: fn.name,
-        location: fn.location,
-        callable: callable.has(fn),
-        depth: countDepth(program, fn),
-      }));
+      .filter((fn) => deep.has(fn))
+      .map((fn) => ({ owner: this.ownerOf(fn), location: fn.location, depth: countDepth(program, fn) }));
 
     const entryPoints = program.units.flatMap((unit) => this.entryPointsOf(unit));
     const facts = [
       ...pragmas.flatMap((placed) => this.factOf(placed)),
-      ...placeRestrictions(program, pragmas, this.task),
+      ...placeRestrictions(program, pragmas, this.task, (fn) => this.ownerOf(fn)),
       ...entryPoints.flatMap(({ fact }) => fact ?? []),
     ];
     const tasks = new Set([...routines, ...entryPoints.flatMap(({ functions }) => functions)]);
@@ -132,19 +123,27 @@ class Surveyor {
 
     return {
       loops: this.loops,
-      recursions: [
-        ...new Map(recursions.toSorted((a, b) => +a.callable - +b.callable).map((fn) => [fn.depth, fn])).values(),
-      ],
+      recursions: distinct(recursions),
       functionNames: [...new Set(program.functions.map(({ name }) => name))],
       facts: distinct(facts),
       annotations: distinct(program.units.flatMap((unit) => this.annotationsOf(unit))),
       codeLines: this.codeLines(),
-      gaps: distinct([...program.gaps.filter(({ hasLoops }) => hasLoops), ...[...callable].flatMap(backwardJumps)]),
+      gaps: distinct([...program.gaps.filter(({ hasLoops }) => hasLoops), ...this.scope.flatMap(backwardJumps)]),
       usesLongjmp: program.units.some(({ tokens }) => /longjmp\w*\s*\(/.test(tokens)),
     };
   }
 
-  private countLoops(fn: SourceFunction, callable: boolean, pragmas: Placed[]): void {
+  private ownerOf(fn: SourceFunction): Owner {
+    const known = this.owners.get(fn);
+    if (known) return known;
+    const isStray = !this.scope.some(({ key }) => key === fn.key);
+    const owner = { name: fn.name, strayCall: isStray ? this.program.probes.reserve(`call ${fn.key}`) : undefined };
+    if (isStray) fn.onEntry(`longpole_probes[${owner.strayCall}] = 1;`);
+    this.owners.set(fn, owner);
+    return owner;
+  }
+
+  private countLoops(fn: SourceFunction, pragmas: Placed[]): void {
     const bounded = pragmas.filter((placed) => placed.fn === fn && placed.pragma.kind === 'loopbound');
     const loops = fn
       .find(loopTypes)
@@ -158,8 +157,7 @@ class Surveyor {
         location: fn.unit.locate(node),
         lastLine: fn.unit.lineMap.locate(node.endIndex - 1).line,
         headLines: headLines(fn, node),
-        function: fn.name,
-        callable: callable || Boolean(this.loops[index]?.callable),
+        owner: this.ownerOf(fn),
         probes: countLoop(this.program, fn, node, key, totals?.tallies),
         totals: totals?.probes,
       };
@@ -193,7 +191,7 @@ class Surveyor {
       .filter(({ pragma }) => pragma.kind === 'entrypoint')
       .map(({ index, text, location }) => {
         const name = /^[^;{}(]*?(\w+)\s*\(/.exec(unit.tokens.slice(index))?.[1];
-        const functions = this.program.functions.filter((fn) => fn.name === name);
+        const functions = this.program.named(name);
         return { functions, fact: name ? undefined : unchecked(text, location, 'No function follows it.') };
       });
   }

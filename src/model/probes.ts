@@ -20,6 +20,7 @@ function sizesOf(machine: Machine, events: number) {
   return {
     /** How near each transition came to firing: 1 when it did. */
     near: each,
+    /** Only the search reads these: it keeps the sequence that fires each transition most often. */
     firings: each,
     /** For each pair of rivals, how near both guards came to holding at once: 1 when they did. */
     overlap: rivalsOf(machine).length,

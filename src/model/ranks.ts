@@ -1,7 +1,8 @@
 /** The two rankings of Derderian, Merayo, Hierons and Núñez. A lower rank is more wanted. */
-import { identifiersIn, operatorOf } from '../condition/nodes.js';
+
 import type { Node } from 'web-tree-sitter';
 import { bare, junctionOf, termsOf } from '../condition/distance.js';
+import { identifiersIn, operatorOf } from '../condition/nodes.js';
 import { readCondition } from '../condition/read.js';
 import type { Deadline, Machine, Snippet } from './machine.js';
 

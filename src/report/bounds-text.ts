@@ -1,8 +1,8 @@
 import type { Bound, Cycles, RoutineResult } from '../result/schema.js';
 import { shortPath } from '../support/files.js';
+import { counted, duration, figure, grouped, percent, time, unitNames } from '../support/units.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, duration, figure, grouped, percent, time, unitNames } from '../support/units.js';
 
 const formatNames = { taclebench: 'pragma', heptane: 'Heptane', ffx: 'FFX', config: 'table' };
 const statusNames: Partial<Record<Bound['status'], string>> = { 'off-by-one': 'off by one', unbounded: 'no bound' };

@@ -1,7 +1,7 @@
 import type { Cycles, MeasuredCase } from '../result/schema.js';
+import { counted, figure, grouped, span, time, timeSpan, unitNames } from '../support/units.js';
 import { inputLines } from './input-text.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, figure, grouped, span, time, timeSpan, unitNames } from '../support/units.js';
 
 const stateNames = { warm: 'warm', untrained: 'untrained', cold: 'cold caches' } as const;
 const counts = [

@@ -1,8 +1,8 @@
 import type { Comparison } from '../result/comparison.js';
 import type { Result } from '../result/schema.js';
+import { counted, duration, figure, grouped } from '../support/units.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, duration, figure, grouped } from '../support/units.js';
 
 const level = 0.05;
 

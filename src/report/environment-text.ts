@@ -1,7 +1,7 @@
 import type { Clock, Environment, Result } from '../result/schema.js';
+import { figure, percent, time, unitNames } from '../support/units.js';
 import { printable, printableLines } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { figure, percent, time, unitNames } from '../support/units.js';
 
 function clockName({ name, unit, ticksPerSecond }: Clock): string {
   const [rate, rateUnit] = ticksPerSecond && ticksPerSecond >= 1e9 ? [1e9, 'GHz'] : [1e6, 'MHz'];

@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import type { Explanation, InputPart, Unreached } from '../result/explanation.js';
 import type { RoutineResult } from '../result/schema.js';
+import { counted, grouped } from '../support/units.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, grouped } from '../support/units.js';
 
 const most = { lines: 4, functions: 3, segments: 3, parts: 4, stretches: 3, unreached: 4 };
 /** Lines and functions below this share of the steps are left to the saved result. */

@@ -1,7 +1,7 @@
 import type { MeasuredCase, Result, RoutineResult } from '../result/schema.js';
+import { unitNames } from '../support/units.js';
 import { printable } from './printable.js';
 import { changeText } from './regress-text.js';
-import { unitNames } from '../support/units.js';
 
 interface Point {
   name: string;

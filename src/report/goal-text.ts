@@ -1,8 +1,8 @@
 import type { RoutineResult } from '../result/schema.js';
+import { counted, duration, grouped } from '../support/units.js';
 import { compact, inputLines } from './input-text.js';
 import { printable } from './printable.js';
 import { indented, type TextStyle } from './terminal.js';
-import { counted, duration, grouped } from '../support/units.js';
 
 const mostListed = 40;
 const wording = {

@@ -1,6 +1,6 @@
 import type { Json } from '../support/json.js';
-import { printable } from './printable.js';
 import { counted } from '../support/units.js';
+import { printable } from './printable.js';
 
 const mostLines = 12;
 const shortestRun = 4;

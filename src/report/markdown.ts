@@ -1,10 +1,10 @@
 import type { Result, RoutineResult } from '../result/schema.js';
 import { shortfallOf } from '../result/shards.js';
+import { counted, figure, grouped, unitNames } from '../support/units.js';
 import { environmentLines } from './environment-text.js';
 import { type Outcome, outcomeOf, plainText } from './outcome.js';
 import { printable } from './printable.js';
 import { changeText, worstText } from './regress-text.js';
-import { counted, figure, grouped, unitNames } from '../support/units.js';
 
 /** GitHub drops a step's summary that is over 1 MiB. */
 const mostBytes = 1_000_000;

@@ -1,9 +1,9 @@
 import type { DeadlineResult, ModelResult } from '../result/model.js';
 import type { RoutineResult } from '../result/schema.js';
+import { counted, duration, percent, time } from '../support/units.js';
 import { runsOf } from './input-text.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, duration, percent, time } from '../support/units.js';
 
 type Transition = ModelResult['transitions'][number];
 

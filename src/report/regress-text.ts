@@ -1,10 +1,10 @@
 import type { Change } from '../result/change.js';
 import type { Cycles, RoutineResult } from '../result/schema.js';
 import type { Json } from '../support/json.js';
+import { counted, duration, figure, grouped, percent, unitNames } from '../support/units.js';
 import { inputLines } from './input-text.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { counted, duration, figure, grouped, percent, unitNames } from '../support/units.js';
 
 const unitName = (unit: string): string => unitNames[unit as Cycles['unit']] ?? printable(unit);
 const shortName = (against: string): string => printable(against.replace(/^([\da-f]{10})[\da-f]{30,54}$/, '$1'));

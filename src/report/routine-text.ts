@@ -1,5 +1,6 @@
 import type { Finding, MeasuredCase, RoutineResult } from '../result/schema.js';
 import { shortPath } from '../support/files.js';
+import { counted, duration, grouped } from '../support/units.js';
 import { boundsLines } from './bounds-text.js';
 import { caseLines } from './case-text.js';
 import { comparisonLines } from './comparison-text.js';
@@ -12,7 +13,6 @@ import { printable, printableLines } from './printable.js';
 import { regressLines } from './regress-text.js';
 import { sweepLines } from './sweep-text.js';
 import { indented, paintOf, type TextStyle } from './terminal.js';
-import { counted, duration, grouped } from '../support/units.js';
 
 const extremes = {
   time: { worst: 'Slowest input', best: 'Fastest input' },

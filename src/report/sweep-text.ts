@@ -1,7 +1,7 @@
 import type { RoutineResult, Sweep } from '../result/schema.js';
+import { figure, grouped, span, unitNames } from '../support/units.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
-import { figure, grouped, span, unitNames } from '../support/units.js';
 
 /** The fit and its quality in a sentence. */
 export function growthText({ fit }: Sweep): string {

@@ -1,10 +1,10 @@
 import type { Result } from '../result/schema.js';
+import { counted } from '../support/units.js';
 import { overallLines } from './comparison-text.js';
 import { diagnosisLines, environmentLines } from './environment-text.js';
 import { printable } from './printable.js';
 import { routineText } from './routine-text.js';
 import { paintOf, type TextStyle } from './terminal.js';
-import { counted } from '../support/units.js';
 
 function tally({ routines }: Result): string[] {
   if (routines.length < 2) return [];

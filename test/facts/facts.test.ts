@@ -5,6 +5,7 @@ import { readFfx } from '../../src/facts/ffx.js';
 import { type FactPlan, planFacts } from '../../src/facts/gather.js';
 import { claimsOf } from '../../src/facts/judge.js';
 import { withSuggestions } from '../../src/facts/suggest.js';
+import { withoutUncalled } from '../../src/facts/uncalled.js';
 import { runWithProbes } from '../harness/probes/run.js';
 import { workspace } from '../support/workspace.js';
 
@@ -18,12 +19,13 @@ async function judged(files, { fn = 'main', loops = {}, recursion = {}, flags = 
     return plan.instrument;
   };
   const { data, readings } = await runWithProbes(files, instrumenterFor, { flags });
-  const claims = claimsOf(data, await plan.gather(data));
-  const verdicts = claims.flatMap((claim) => {
-    const verdict = claim.judge((probe) => readings[probe]);
+  const read = (probe) => readings[probe];
+  const { listed, notes } = withoutUncalled(claimsOf(data, await plan.gather(data)), read);
+  const verdicts = listed.map((claim) => {
+    const verdict = claim.judge(read);
     // The search is told that a fact is broken exactly when the verdict says so.
-    expect(claim.aims.some(({ probe, limit }) => readings[probe] > limit)).toBe(verdict?.bound.status === 'broken');
-    return verdict ?? [];
+    expect(claim.aims.some(({ probe, limit }) => readings[probe] > limit)).toBe(verdict.bound.status === 'broken');
+    return verdict;
   });
   const bounds = withSuggestions(verdicts.map(({ bound }) => bound));
   const rows = bounds.map(({ location, status, declared, observed, remark }) =>
@@ -31,7 +33,7 @@ async function judged(files, { fn = 'main', loops = {}, recursion = {}, flags = 
       ? `${location ? `${basename(location.file)}:${location.line}` : 'table'} ${remark}`
       : `${location.line} ${status} ${declared} ${observed}`,
   );
-  return { rows, bounds, breaches: verdicts.flatMap(({ breaches }) => breaches) };
+  return { rows, notes, bounds, breaches: verdicts.flatMap(({ breaches }) => breaches) };
 }
 
 const lines = (...text) => text.join('\n');
@@ -125,7 +127,23 @@ describe('TACLeBench pragmas', () => {
 
   it('does not hold a callee, called alone, to the restriction of its caller', async () => {
     const alone = restricted.replace('task(); task();', '');
-    expect((await judged({ 'main.c': alone }, { fn: 'fac' })).rows.at(-1)).toBe('7 unreached null null');
+    const { rows, notes } = await judged({ 'main.c': alone }, { fn: 'fac' });
+    expect(rows).toEqual(['1 unbounded null 10']);
+    expect(notes).toEqual(['Not listed: 5 bounds in 1 function that the routine never called (task).']);
+  });
+
+  it('sums up the bounds of other routines, and lists those that a table or a stray call leads to', async () => {
+    const bounded = (name) => `void ${name}(int n) { if (n) _Pragma("loopbound min 0 max 1") while (n--); }`;
+    const { rows, notes } = await judged({
+      'main.c': lines(
+        ...['tabled', 'stray', 'a', 'b', 'c', 'd', 'e'].map(bounded),
+        'void (*table[])(int) = { tabled }, (*handler)(int); void unbounded(int n) { while (n--); }',
+        '__attribute__((constructor)) void install(void) { handler = stray; }',
+        'int main(int n) { if (n > 5) table[0](n); handler(0); return 0; }',
+      ),
+    });
+    expect(rows).toEqual(['1 unreached 1 null', '2 unreached 1 null']);
+    expect(notes).toEqual(['Not listed: 5 bounds in 5 functions that the routine never called (a, b, c and 2 more).']);
   });
 
   it('finds the function to call', async () => {

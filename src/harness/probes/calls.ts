@@ -1,31 +1,19 @@
-import { field } from '../../condition/nodes.js';
-import type { Node } from 'web-tree-sitter';
 import type { Program } from './program.js';
-import { nameIn } from './statements.js';
 import type { SourceFunction } from './unit.js';
 
-/** The functions that a call may mean, going by its name. One in the caller's unit hides those in others. */
-export function calleeFinder(program: Program): (caller: SourceFunction, call: Node) => SourceFunction[] {
-  const byName = new Map<string | undefined, SourceFunction[]>();
-  for (const fn of program.functions) byName.set(fn.name, [...(byName.get(fn.name) ?? []), fn]);
-  return (caller, call) => {
-    const named = byName.get(nameIn(field(call, 'function'))) ?? [];
-    const near = named.filter((fn) => fn.unit === caller.unit);
-    return near.length ? near : named;
-  };
-}
-
-/** For each function, those that it can lead to by direct calls. A recursive function leads to itself. */
-export function callGraph(program: Program): (from: SourceFunction) => Set<SourceFunction> {
-  const calleesOf = calleeFinder(program);
+/** The functions that direct calls can lead back to. */
+export function recursiveFunctions(program: Program): SourceFunction[] {
   const callees = new Map(
-    program.functions.map((fn) => [fn, new Set(fn.find('call_expression').flatMap((call) => calleesOf(fn, call)))]),
+    program.functions.map((fn) => [
+      fn,
+      new Set(fn.find('call_expression').flatMap((call) => program.calleesOf(fn, call))),
+    ]),
   );
-  return (from) => {
+  return program.functions.filter((from) => {
     const reached = new Set(callees.get(from));
     for (const fn of reached) for (const callee of callees.get(fn) ?? []) reached.add(callee);
-    return reached;
-  };
+    return reached.has(from);
+  });
 }
 
 /** Keeps count of the function's activations that are under way, and returns the C that reads it. */

@@ -1,6 +1,5 @@
-import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { calleeFinder } from './calls.js';
+import { field } from '../../condition/nodes.js';
 import type { Span } from './lines.js';
 import type { Program } from './program.js';
 import { loopTypes, nameIn, targetOf } from './statements.js';
@@ -59,7 +58,7 @@ class Dependence {
   }
 
   varyWholly(): void {
-    this.varying.push(spanOf(this.fn.body));
+    this.varying.push(this.fn.span);
   }
 
   /** Without a position, every parameter. */
@@ -139,13 +138,12 @@ export function inputDependence(
 ): (fn: SourceFunction, statement: Node) => boolean {
   const constants = constantsOf(program);
   const known = new Map(program.functions.map((fn) => [fn, new Dependence(fn, constants)]));
-  const calleesOf = calleeFinder(program);
   // Only calls made on the way from the routine matter. A function that none of them names is called through a pointer.
   const called = new Set(routines);
   for (const fn of called) {
     const caller = known.get(fn);
     for (const call of fn.find('call_expression')) {
-      for (const target of calleesOf(fn, call)) {
+      for (const target of program.calleesOf(fn, call)) {
         const [callee, { startIndex }] = [known.get(target), call];
         called.add(target);
         caller?.when(

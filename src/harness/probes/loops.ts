@@ -1,6 +1,5 @@
-import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
-import { computedLabel } from './mask.js';
+import { field } from '../../condition/nodes.js';
 import type { Program } from './program.js';
 import { contains, enclosing, targetOf } from './statements.js';
 import type { SourceFunction } from './unit.js';
@@ -20,7 +19,7 @@ export interface LoopProbes {
 /** Runs `code` each time the body ends without leaving the loop. */
 export function onBodyEnd(fn: SourceFunction, loop: Node, code: string): void {
   fn.unit.around(field(loop, 'body'), '', code);
-  for (const jump of fn.find('continue_statement')) if (targetOf(jump)?.equals(loop)) fn.unit.before(jump, code);
+  for (const jump of fn.find('continue_statement', loop)) if (targetOf(jump)?.equals(loop)) fn.unit.before(jump, code);
 }
 
 /** The ways over a loop's boundary, other than by its head and its end. */
@@ -34,17 +33,14 @@ interface Crossings {
 
 function crossings(program: Program, fn: SourceFunction, loop: Node): Crossings {
   const within = (node: Node): boolean => contains(loop, node);
-  const labels = fn.find('labeled_statement').filter(within);
-  const landsWithin = (jump: Node): boolean => {
-    const name = field(jump, 'label').text;
-    return labels.some((label) => name === computedLabel || name === field(label, 'label').text);
-  };
-  const gotos = fn.find('goto_statement');
+  const landsWithin = (jump: Node): boolean => fn.targetsOf(jump).some(within);
+  const gotosIn = fn.find('labeled_statement', loop).length > 0 ? fn.find('goto_statement') : [];
+  const gotosOut = fn.find('goto_statement', loop).filter((jump) => !landsWithin(jump));
   const switches = loop.descendantsOfType('case_statement').map((label) => enclosing(label, ['switch_statement']));
   const outerSwitch = switches.find((node) => node && !within(node));
   return {
-    inward: [...gotos.filter((jump) => !within(jump) && landsWithin(jump)), ...(outerSwitch ? [outerSwitch] : [])],
-    outward: [...gotos.filter((jump) => !landsWithin(jump)), ...fn.find('return_statement')].filter(within),
+    inward: [...gotosIn.filter((jump) => !within(jump) && landsWithin(jump)), ...(outerSwitch ? [outerSwitch] : [])],
+    outward: [...gotosOut, ...fn.find('return_statement', loop)],
     unseen: program.unwinds || /\bgoto\s*[*(]/.test(fn.unit.tokens.slice(loop.startIndex, loop.endIndex)),
   };
 }

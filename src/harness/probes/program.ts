@@ -1,4 +1,7 @@
+import type { Node } from 'web-tree-sitter';
+import { field } from '../../condition/nodes.js';
 import type { Instrumenter, Location } from '../module.js';
+import { nameIn } from './statements.js';
 import { type Gap, type SourceFunction, Unit } from './unit.js';
 
 /** Hands out runs of array elements. Asking twice under one key gives the same run. */
@@ -27,18 +30,33 @@ export class Program {
   /** Control can come back to the user's code by an exception or a `longjmp`. */
   readonly unwinds: boolean;
   private readonly helpers = new Set<string>();
+  private readonly byName = new Map<string | undefined, SourceFunction[]>();
 
   constructor(readonly units: Unit[]) {
     this.functions = units.flatMap((unit) => unit.functions);
+    for (const fn of this.functions) this.byName.set(fn.name, [...this.named(fn.name), fn]);
     this.unwinds = units.some(({ tokens }) => /setjmp|\bcatch\b/.test(tokens));
     const gaps = units.flatMap((unit) => unit.gaps);
     this.gaps = [...new Map(gaps.map((gap) => [JSON.stringify(gap), gap])).values()];
   }
 
+  named(name: string | undefined): SourceFunction[] {
+    return this.byName.get(name) ?? [];
+  }
+
+  /** The functions that a name may mean where `user` has it. One in the same unit hides those in others. */
+  meantBy(name: string | undefined, user: SourceFunction): SourceFunction[] {
+    const near = this.named(name).filter(({ unit }) => unit === user.unit);
+    return near.length > 0 ? near : this.named(name);
+  }
+
+  calleesOf(caller: SourceFunction, call: Node): SourceFunction[] {
+    return this.meantBy(nameIn(field(call, 'function')), caller);
+  }
+
   /** The routine under test: the function with its name, or of several, the one nearest to where it is defined. */
   routinesAt(fn: string, { file, line }: Location): SourceFunction[] {
-    const name = /(\w+)\s*(<.*>)?\s*(\(.*)?$/.exec(fn)?.[1];
-    const named = this.functions.filter((other) => other.name === name);
+    const named = this.named(/(\w+)\s*(<.*>)?\s*(\(.*)?$/.exec(fn)?.[1]);
     const away = ({ location }: SourceFunction): number =>
       location.file === file ? Math.abs(location.line - line) : 1e9;
     return named.filter((other) => named.every((rival) => away(other) <= away(rival)));

@@ -1,5 +1,5 @@
-import { identifiersIn } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
+import { identifiersIn } from '../../condition/nodes.js';
 import { partsOf } from '../../subject/parts.js';
 import type { Subject } from '../../subject/subject.js';
 import type { Program } from './program.js';
@@ -32,15 +32,13 @@ export function scopeOf(program: Program, roots: SourceFunction[], handed: strin
     for (const name of names) {
       const table = tables.get(name);
       for (const entry of table ? namesIn(table) : []) names.add(entry);
-      const named = program.functions.filter((fn) => fn.name === name);
-      const near = named.filter(({ unit }) => unit === from.unit);
-      for (const fn of near.length > 0 ? near : named) scope.add(fn);
+      for (const fn of program.meantBy(name, from)) scope.add(fn);
     }
   };
   add(handed, roots[0]);
   for (const fn of scope) {
     add(namesIn(fn.body), fn);
-    for (const inner of fn.unit.functions) if (contains(fn.body, inner.node)) scope.add(inner);
+    if (fn.nests) for (const inner of fn.unit.functions) if (contains(fn.body, inner.node)) scope.add(inner);
   }
   return [...scope];
 }

@@ -1,5 +1,5 @@
-import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
+import { field } from '../../condition/nodes.js';
 import { isLabel, loopTypes, runsOnce, statementsIn } from './statements.js';
 import type { SourceFunction } from './unit.js';
 

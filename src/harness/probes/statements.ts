@@ -1,5 +1,5 @@
-import { field } from '../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
+import { field } from '../../condition/nodes.js';
 
 export const loopTypes = ['for_statement', 'while_statement', 'do_statement', 'for_range_loop'];
 export const functionTypes = ['function_definition', 'lambda_expression'];

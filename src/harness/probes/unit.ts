@@ -1,15 +1,18 @@
 import type { Node, Tree } from 'web-tree-sitter';
+import { field } from '../../condition/nodes.js';
 import { fingerprint } from '../../support/cache.js';
 import type { Location, PreprocessedUnit } from '../module.js';
 import { Edits } from './edits.js';
 import { LineMap, type Span } from './lines.js';
-import { type Pragma, userTokens, withoutExtensions } from './mask.js';
+import { computedLabel, type Pragma, userTokens, withoutExtensions } from './mask.js';
 import { parseMending } from './repair.js';
 import { colonOf, enclosing, functionTypes, isLabel, nameIn, statementsIn } from './statements.js';
 
 /** Code that has no probes. */
 export interface Gap {
   location: Location;
+  /** Absent when the parser lost the function altogether. */
+  function?: string;
   reason: string;
   hasLoops: boolean;
 }
@@ -19,6 +22,10 @@ export class SourceFunction {
   readonly location: Location;
   /** Equal for the copies of a header's function in several units, which share their probes. */
   readonly key: string;
+  readonly span: Span;
+  /** It holds a lambda or another function. */
+  readonly nests: boolean;
+  private labels: { node: Node; name: string }[] | undefined;
   private readonly locals: string[] = [];
   private readonly entry: string[] = [];
 
@@ -29,15 +36,23 @@ export class SourceFunction {
     readonly body: Node,
   ) {
     this.location = unit.locate(node.childForFieldName('declarator') ?? node);
-    const text = unit.text.slice(body.startIndex, body.endIndex);
+    this.span = { start: body.startIndex, end: body.endIndex };
+    const text = unit.text.slice(this.span.start, this.span.end);
+    this.nests = body.descendantsOfType(functionTypes).length > 0;
     this.key = fingerprint(this.location, name, text.replace(/^# \d.*|\s+/gm, ''));
   }
 
   /** Nodes of these types in source order, less those of nested functions and lambdas. */
-  find(types: string | string[]): Node[] {
-    const nested = this.body.descendantsOfType(functionTypes);
-    const found = this.body.descendantsOfType(types);
-    return nested.length ? found.filter((node) => enclosing(node, functionTypes)?.equals(this.node)) : found;
+  find(types: string | string[], within = this.body): Node[] {
+    const found = within.descendantsOfType(types);
+    return this.nests ? found.filter((node) => enclosing(node, functionTypes)?.equals(this.node)) : found;
+  }
+
+  /** The statements that a `goto` may jump to. A computed one may go to any label. */
+  targetsOf(jump: Node): Node[] {
+    this.labels ??= this.find('labeled_statement').map((node) => ({ node, name: field(node, 'label').text }));
+    const wanted = field(jump, 'label').text;
+    return this.labels.filter(({ name }) => wanted === name || wanted === computedLabel).map(({ node }) => node);
   }
 
   /** Declares a variable of each activation, ahead of the user's code, so that no jump can pass its initialiser. */
@@ -103,6 +118,7 @@ export class Unit {
       if (reason && !generated)
         this.gaps.push({
           location: this.locate(node),
+          function: name,
           reason: `${name} has no probes: it ${reason}`,
           hasLoops: /\b(for|while|goto)\b/.test(node.text),
         });
@@ -124,7 +140,7 @@ export class Unit {
 
   /** The innermost function whose body holds this index. */
   functionAt(index: number): SourceFunction | undefined {
-    return this.functions.findLast(({ body }) => body.startIndex <= index && index < body.endIndex);
+    return this.functions.findLast(({ span }) => span.start <= index && index < span.end);
   }
 
   /** The token at or after this index. */
@@ -165,9 +181,7 @@ export class Unit {
 
   /** The text with every insertion made and `preamble` at its top. */
   render(preamble: string): string {
-    for (const { body, prologue } of this.functions) {
-      if (prologue) this.edits.wrap({ start: body.startIndex, end: body.endIndex }, `{ ${prologue}`, '}');
-    }
+    for (const { span, prologue } of this.functions) if (prologue) this.edits.wrap(span, `{ ${prologue}`, '}');
     // The compiler takes the file's name and folder from the line markers at the very top.
     return this.edits.applyTo(this.text).replace(/^(?!#)/m, () => `${preamble} `);
   }

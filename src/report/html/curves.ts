@@ -1,8 +1,8 @@
 import { areaY, dot, line, ruleX, ruleY, tickX } from '@observablehq/plot';
 import type { RoutineResult } from '../../result/schema.js';
+import { counted, duration, figure, grouped } from '../../support/units.js';
 import { verdictOf } from '../comparison-text.js';
 import { growthText } from '../sweep-text.js';
-import { counted, duration, figure, grouped } from '../../support/units.js';
 import { amountOf } from './amounts.js';
 import { axis, chart, colours, logAxis, logScale } from './chart.js';
 import { type Content, code, meter, panel, table } from './markup.js';

@@ -1,8 +1,8 @@
 import type { InputPart } from '../../result/explanation.js';
 import type { Json } from '../../support/json.js';
+import { counted, figure, grouped } from '../../support/units.js';
 import { compact, inputLines } from '../input-text.js';
 import { printable } from '../printable.js';
-import { counted, figure, grouped } from '../../support/units.js';
 import { type Content, code, html } from './markup.js';
 
 const most = { columns: 256, characters: 192, variables: 12, gridSide: 48, depth: 4 };

@@ -1,9 +1,9 @@
 import type { Result, RoutineResult } from '../../result/schema.js';
+import { counted } from '../../support/units.js';
 import { outcomeOf } from '../outcome.js';
 import { changeText } from '../regress-text.js';
 import { placeOf } from '../routine-text.js';
 import { closingText, text } from '../text.js';
-import { counted } from '../../support/units.js';
 import { amountOf, amountText } from './amounts.js';
 import { type Content, code, html, meter, panel, table } from './markup.js';
 import { outcomeBadge, routineSection } from './routine.js';

@@ -1,7 +1,7 @@
 import type { Finding, RoutineResult } from '../../result/schema.js';
+import { counted } from '../../support/units.js';
 import { type Outcome, outcomeOf, plainText } from '../outcome.js';
 import { extremeOf, placeOf } from '../routine-text.js';
-import { counted } from '../../support/units.js';
 import { acceptancesPanel, comparisonPanels, convergencePanels, growthPanel } from './curves.js';
 import { distributionsPanel } from './distributions.js';
 import { inputPicture, inputText } from './input.js';

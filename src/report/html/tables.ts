@@ -1,8 +1,8 @@
 import type { Bound, RoutineResult } from '../../result/schema.js';
+import { percent, time } from '../../support/units.js';
 import { range, subjectOf } from '../bounds-text.js';
 import { compact } from '../input-text.js';
 import { placeOf } from '../routine-text.js';
-import { percent, time } from '../../support/units.js';
 import { amountOf, amountText, unitName } from './amounts.js';
 import { badge, type Content, code, meter, panel, type Tone, table } from './markup.js';
 

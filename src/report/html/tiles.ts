@@ -1,6 +1,6 @@
 import type { MeasuredCase, RoutineResult } from '../../result/schema.js';
-import { changeText, worstText } from '../regress-text.js';
 import { duration, figure, grouped, percent, span, time } from '../../support/units.js';
+import { changeText, worstText } from '../regress-text.js';
 import { amountOf, amountText } from './amounts.js';
 import { type Content, html } from './markup.js';
 

@@ -43,9 +43,11 @@ class Attack {
 
   constructor(private readonly options: AttackOptions) {
     const { objective, space, aims, firstProbe } = options;
+    const aimsAt: Aim[][] = [];
+    for (const aim of aims) aimsAt[firstProbe + aim.probe] = [...(aimsAt[firstProbe + aim.probe] ?? []), aim];
     this.keeper = new RecordKeeper(objective, space.stride, (feature, value, index) => {
-      for (const aim of aims) {
-        if (aim.probe + firstProbe !== feature || value <= aim.limit || this.brokenAfter.has(aim)) continue;
+      for (const aim of aimsAt[feature] ?? []) {
+        if (value <= aim.limit || this.brokenAfter.has(aim)) continue;
         this.brokenAfter.set(aim, { evaluations: this.evaluations + index + 1, seconds: this.seconds });
       }
     });

@@ -31,9 +31,12 @@ function refuseGuesses({ guesses }: Subject): void {
 
 /** Each search meets the same faults. */
 function withoutRepeats(findings: Finding[]): Finding[] {
-  const keyOf = ({ kind, location, declared, message }: Finding): string =>
-    JSON.stringify([kind, location, declared === undefined || message]);
-  return findings.filter((finding, index) => findings.findIndex((other) => keyOf(other) === keyOf(finding)) === index);
+  const firsts = new Map<string, Finding>();
+  for (const finding of findings) {
+    const key = JSON.stringify([finding.kind, finding.location, isFault(finding) || finding.message]);
+    if (!firsts.has(key)) firsts.set(key, finding);
+  }
+  return [...firsts.values()];
 }
 
 function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {

@@ -2,6 +2,7 @@ import type { Fact } from '../../facts/fact.js';
 import { type Claim, claimsOf } from '../../facts/judge.js';
 import { withSuggestions } from '../../facts/suggest.js';
 import type { Survey } from '../../facts/survey.js';
+import { withoutUncalled } from '../../facts/uncalled.js';
 import type { Location } from '../../harness/module.js';
 import type { Bound, Finding } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
@@ -17,21 +18,21 @@ function judged(
   { space }: ProbedBench<Survey>,
   claim: Claim,
   outcome: AttackOutcome,
-): { bound: Bound; findings: Finding[] }[] {
-  const verdict = claim.judge(outcome.readings);
-  if (!verdict) return [];
+): { bound: Bound; findings: Finding[] } {
   const inputFor = (probe?: number): Bound['input'] => {
     const record = probe === undefined ? undefined : outcome.witness(probe);
     return record && toJson(space.shape, record);
   };
-  const { bound, witness, breaches } = verdict;
+  const { bound, witness, breaches } = claim.judge(outcome.readings);
   const location = bound.location && shown(bound.location);
-  const [brokenAfter] = claim.aims.flatMap((aim) => outcome.brokenAfter.get(aim) ?? []);
+  const [brokenAfter] = claim.aims
+    .flatMap((aim) => outcome.brokenAfter.get(aim) ?? [])
+    .sort((a, b) => a.evaluations - b.evaluations);
   const kind = bound.kind.startsWith('loop') ? 'loop-bound' : 'flow-fact';
   const findings = breaches.map(
     ({ probe, ...breach }): Finding => ({ kind, ...breach, location, input: inputFor(probe) }),
   );
-  return [{ bound: { ...bound, location, input: inputFor(witness), brokenAfter }, findings }];
+  return { bound: { ...bound, location, input: inputFor(witness), brokenAfter }, findings };
 }
 
 /** Attacks every flow fact on a build that has the probes they need. `records` are the inputs that went furthest. */
@@ -54,12 +55,13 @@ export async function attackFacts(
     signal: context.signal,
     onProgress: (moment) => context.onProgress({ kind: 'searching', ...moment }),
   });
-  const verdicts = claims.flatMap((claim) => judged(bench, claim, outcome));
+  const { listed, notes } = withoutUncalled(claims, outcome.readings);
+  const verdicts = listed.map((claim) => judged(bench, claim, outcome));
   const gaps = survey.gaps.map(({ location, reason }) => `${shown(location).file}:${location.line}: ${reason}.`);
   return {
     bounds: withSuggestions(verdicts.map(({ bound }) => bound)),
     findings: [...verdicts.flatMap(({ findings }) => findings), ...(await bench.findings())],
-    notes: [...gaps, ...bench.notes()],
+    notes: [...gaps, ...notes, ...bench.notes()],
     evaluations: outcome.evaluations,
     seconds: outcome.seconds,
     ran: outcome.cleanRuns > 0,

@@ -2,30 +2,21 @@ import { type Figure, type Limit, repeatedFigure } from '../../facts/limits.js';
 import type { MeasuredCase } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { describeClock } from '../../timing/clock.js';
-import { type Case, examine, timeCases } from '../cases.js';
+import { timeCases } from '../cases.js';
+import { finalistsOf } from '../conclude.js';
 import type { Exploration } from '../exploration.js';
 import type { Workbench } from '../workbench.js';
 
 /** The highest cost found for each kind of limit that the measurement serves. */
-export type Figures = Partial<Record<Limit['kind'], Figure>>;
+type Figures = Partial<Record<Limit['kind'], Figure>>;
 
 const seconds = { choosing: 0.6, measuring: 0.5 };
 const repeats = 2;
 
-async function cleanCases(bench: Workbench, { candidates }: Exploration): Promise<Case[]> {
-  const cases: Case[] = [];
-  for (const { record } of candidates) {
-    if (cases.some((known) => Buffer.compare(known.record, record) === 0)) continue;
-    const found = await examine(bench, record);
-    if (typeof found === 'object') cases.push(found);
-  }
-  return cases;
-}
-
 /** Times the candidates with cold caches, then the slowest again, so that a lucky sample is not its own confirmation. */
-export async function hostTimes(bench: Workbench, exploration: Exploration): Promise<Figures> {
+export async function hostTimes(bench: Workbench, { candidates }: Exploration): Promise<Figures> {
   const { signal } = bench.context;
-  const cases = await cleanCases(bench, exploration);
+  const cases = (await finalistsOf(bench, candidates)).map(({ found }) => found);
   const cold = ({ states }: MeasuredCase): number => states?.cold.estimate ?? 0;
   const colds =
     cases.length > 1 ? (await timeCases(bench, cases, { seconds: seconds.choosing, signal })).map(cold) : [0];
@@ -47,8 +38,8 @@ export async function hostTimes(bench: Workbench, exploration: Exploration): Pro
   };
 }
 
-export async function hostStack(bench: Workbench, exploration: Exploration): Promise<Figures> {
-  const [deepest] = await cleanCases(bench, exploration);
+export async function hostStack(bench: Workbench, { candidates }: Exploration): Promise<Figures> {
+  const [deepest] = (await finalistsOf(bench, candidates)).map(({ found }) => found);
   if (deepest?.stackBytes === undefined) return {};
   const input = toJson(bench.space.shape, deepest.record);
   const remark = `Held against the build for this machine (${process.arch}). Frames differ on another processor.`;

@@ -88,10 +88,7 @@ export class Campaign implements Moment {
       space,
       objective: this.objective(target),
       strategy: routine.strategy,
-      budget: {
-        seconds: routine.budget && routine.budget - this.seconds,
-        evaluations: evaluations < Infinity ? evaluations : undefined,
-      },
+      budget: { seconds: routine.budget && routine.budget - this.seconds, evaluations },
       // Neighbouring seeds, as in a comparison, must not share searches.
       seed: (context.seed + 0x9e3779b9 * this.searches++) % 2 ** 32,
       signal: context.signal,

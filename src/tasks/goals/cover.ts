@@ -16,7 +16,7 @@ import { readGuidance } from '../search.js';
 import { identityOf } from '../workbench.js';
 import { Campaign } from './campaign.js';
 import { lcovOf } from './lcov.js';
-import { effortOf, type GoalBench, withTargets } from './quest.js';
+import { effortOf, type GoalBench, unmetPrecondition, withTargets } from './quest.js';
 import { specificationOf } from './specification.js';
 import { suiteOf, type TestCase } from './suite.js';
 
@@ -80,8 +80,7 @@ export async function coverRoutine(routine: Routine, context: TaskContext, out: 
       ),
       ...faultNotes(host),
     ];
-    if (undecided && plain.require)
-      notes.push('No input met the precondition. Check it against the inputs, or give one that meets it with --start.');
+    if (undecided && plain.require) notes.push(unmetPrecondition);
     if (criterion === 'path' && cases.length > 0 && uncovered.length === labels.length)
       notes.push(`Every input ran some loop more than ${routine['loop-limit']} times. Raise --loop-limit.`);
     const last = history.at(-1);

@@ -18,7 +18,7 @@ import type { Routine } from '../options.js';
 import { readGuidance } from '../search.js';
 import { identityOf } from '../workbench.js';
 import { Campaign } from './campaign.js';
-import { effortOf, type GoalBench, meetCondition, withTargets, witnessOf } from './quest.js';
+import { effortOf, type GoalBench, meetCondition, unmetPrecondition, withTargets, witnessOf } from './quest.js';
 import { type Specification, specificationOf } from './specification.js';
 
 /** Once it has found an error, a hunt ends when this share of the budget has brought no other. */
@@ -105,8 +105,7 @@ export async function falsifyRoutine(routine: Routine, context: TaskContext): Pr
     }
     const undecided = !campaign.best && findings.length === 0 && !context.signal.aborted;
     const notes = [...bench.notes, ...faultNotes(host)];
-    if (undecided && require)
-      notes.push('No input met the precondition. Check it against the inputs, or give one that meets it with --start.');
+    if (undecided && require) notes.push(unmetPrecondition);
     return {
       ...identityOf(host),
       ...effortOf(bench, campaign),

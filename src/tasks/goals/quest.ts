@@ -23,6 +23,9 @@ export interface GoalBench extends Workbench {
   notes: string[];
 }
 
+export const unmetPrecondition =
+  'No input met the precondition. Check it against the inputs, or give one that meets it with --start.';
+
 export const noSurvey: Survey = { targets: [], functions: [], gaps: [] };
 
 /** Builds with the probes of a criterion. Code that does not compile with its operands watched is built without that. */

@@ -92,7 +92,7 @@ export async function judgeDeadlines(session: Session, climbing: boolean): Promi
   const climbers = climbing ? inTime.slice(0, mostClimbs) : [];
   const slower: Trial[] = [];
   for (const [position, { trial }] of climbers.entries()) {
-    const found = await slowerThan(session, trial, 1, 1 / (climbers.length - position));
+    const found = await slowerThan(session, trial, session.budget(1, 1 / (climbers.length - position)));
     if (found) slower.push(trial, found);
   }
   session.hurryIfInterrupted();

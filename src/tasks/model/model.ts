@@ -1,5 +1,4 @@
 import { parse } from 'node:path';
-import { Mode } from '../../model/probes.js';
 import { type Ranks, rankTransitions, type Toward } from '../../model/ranks.js';
 import type { DeadlineResult, ModelResult } from '../../result/model.js';
 import type { Finding, Result, RoutineResult } from '../../result/schema.js';
@@ -18,7 +17,7 @@ import { plannedPaths } from './paths.js';
 import { passedOverNotes, savedSequences } from './saved.js';
 import { type Session, withSession } from './session.js';
 import { strain } from './stress.js';
-import { hasFired, overlapFindings, statesOf, survey, transitionDepths, unreachableFindings } from './survey.js';
+import { firingOf, overlapFindings, statesOf, survey, transitionDepths, unreachableFindings } from './survey.js';
 
 export interface ModelRequest extends Omit<Request, 'sources' | 'fn' | 'config' | 'only'> {
   /** The state machine, in YAML. */
@@ -41,17 +40,16 @@ async function transitionsOf(
   ranks: Ranks[],
   deadlines: Map<number, DeadlineResult>,
 ): Promise<ModelResult['transitions']> {
-  const { machine, probes, sequences } = session;
   const depths = transitionDepths(session);
   const results: ModelResult['transitions'] = [];
-  for (const [index, { name, deadline }] of machine.transitions.entries()) {
-    const witness = hasFired(session, index) && (await session.witnessOf(probes.near + index, Mode.model));
+  for (const [index, { name, deadline }] of session.machine.transitions.entries()) {
+    const input = await firingOf(session, index);
     results.push({
       name,
       ranks: ranks[index],
       timing: deadline.kind,
-      status: witness ? 'reached' : depths[index] < Infinity ? 'not-found' : 'unreachable',
-      ...(witness && { input: sequences.toEvents(witness) }),
+      status: input ? 'reached' : depths[index] < Infinity ? 'not-found' : 'unreachable',
+      ...(input && { input }),
       deadline: deadlines.get(index),
     });
   }

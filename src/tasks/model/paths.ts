@@ -1,5 +1,4 @@
 /** Paths chosen by their ranks alone, and then the parameters that make them happen. */
-import { Mode } from '../../model/probes.js';
 import type { Ranks } from '../../model/ranks.js';
 import type { Event } from '../../model/sequences.js';
 import { narrowed } from '../../objectives/narrowed.js';
@@ -8,7 +7,7 @@ import type { ModelResult } from '../../result/model.js';
 import { type Budget, runSearch } from '../../search/run.js';
 import { mentions } from '../../subject/code/brackets.js';
 import type { Session } from './session.js';
-import { hasFired, transitionDepths } from './survey.js';
+import { firingOf, transitionDepths } from './survey.js';
 
 type PathResult = ModelResult['paths'][number];
 
@@ -35,12 +34,10 @@ export async function rankedPath(
 
 /** By transition, an event that the survey saw fire it. */
 async function firingEvents(session: Session): Promise<(Event | undefined)[]> {
-  const { machine, probes, sequences } = session;
+  const { transitions, inputs } = session.machine;
   const events: (Event | undefined)[] = [];
-  for (const [index, { input }] of machine.transitions.entries()) {
-    const witness = hasFired(session, index) && (await session.witnessOf(probes.near + index, Mode.model));
-    const sequence = witness ? sequences.toEvents(witness) : [];
-    events.push(sequence.filter((event) => event.input === machine.inputs[input].name).at(-1));
+  for (const [index, { input }] of transitions.entries()) {
+    events.push((await firingOf(session, index))?.findLast((event) => event.input === inputs[input].name));
   }
   return events;
 }

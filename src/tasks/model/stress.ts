@@ -1,6 +1,7 @@
 /** Searches for the sequence that takes each transition nearest to its deadline, or furthest past it. */
 import { Mode } from '../../model/probes.js';
 import { timeObjective } from '../../objectives/time.js';
+import type { Budget } from '../../search/run.js';
 import { Status } from '../../target/addon.js';
 import type { Specimen } from '../../timing/sampler.js';
 import type { Firing, Session } from './session.js';
@@ -76,12 +77,7 @@ export async function trialsOf(session: Session, transition: number): Promise<Tr
  * Climbs on measured time from a trial, since one path can take different times. Only events with a deadline as short
  * as the trial's compete, so a slower one is nearer to its deadline too.
  */
-export async function slowerThan(
-  session: Session,
-  trial: Trial,
-  mark: number,
-  share: number,
-): Promise<Trial | undefined> {
+export async function slowerThan(session: Session, trial: Trial, budget: Budget): Promise<Trial | undefined> {
   const { bench, sequences } = session;
   const competes = ({ transition, deadline }: Firing) => transition === trial.transition && deadline <= trial.deadline;
   const pick = (firings: Firing[]) => highest(firings.filter(competes), measures.steps);
@@ -93,7 +89,7 @@ export async function slowerThan(
   const outcome = await session.search({
     space: sequences.spaceIn(Mode.implementation | Mode.trace),
     objective: timeObjective(bench.host, await bench.sampler(), 'worst', callOf),
-    budget: session.budget(mark, share),
+    budget,
     starts: [trial.record],
   });
   return outcome?.best && outcome.history.length > 1 ? trialOf(session, outcome.best.record, pick) : undefined;

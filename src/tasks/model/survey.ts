@@ -1,6 +1,7 @@
 /** What the model alone can do: which transitions fire, and which guards hold together. */
 import { depthsOf, endOf, rivalsOf } from '../../model/graph.js';
 import { Mode } from '../../model/probes.js';
+import type { Event } from '../../model/sequences.js';
 import { narrowed } from '../../objectives/narrowed.js';
 import type { ModelResult } from '../../result/model.js';
 import type { Finding } from '../../result/schema.js';
@@ -18,6 +19,13 @@ export function transitionDepths({ machine }: Session): number[] {
 
 export const hasFired = (session: Session, transition: number): boolean =>
   session.highest(session.probes.near + transition) === 1;
+
+/** The shortest sequence found that fires a transition. */
+export async function firingOf(session: Session, transition: number): Promise<Event[] | undefined> {
+  const record =
+    hasFired(session, transition) && (await session.witnessOf(session.probes.near + transition, Mode.model));
+  return record ? session.sequences.toEvents(record) : undefined;
+}
 
 /** Keeps the events of the nearest miss so far and searches their parameters, which a long sequence would dilute. */
 async function tune(session: Session, probe: number, budget: Budget): Promise<void> {

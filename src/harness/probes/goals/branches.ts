@@ -2,7 +2,7 @@ import type { Node } from 'web-tree-sitter';
 import type { Program } from '../program.js';
 import type { SourceFunction } from '../unit.js';
 import { controllersOf } from './control.js';
-import { shortened, textOf } from './expressions.js';
+import { perUnit, shortened, textOf } from './expressions.js';
 import { type Decision, flowOf, type Point } from './flow.js';
 import type { Taps } from './taps.js';
 import type { FunctionMap, Survey } from './targets.js';
@@ -22,10 +22,17 @@ export interface Site {
 
 type Switch = Decision & { kind: 'switch' };
 
+/** By index, the characters of tokens before it. Unlike the index, their number does not depend on line markers. */
+const inkOf = perUnit(({ tokens }) => {
+  const ink = new Uint32Array(tokens.length + 1);
+  for (let index = 0; index < tokens.length; index++) ink[index + 1] = ink[index] + Number(tokens[index] > ' ');
+  return ink;
+});
+
 /** The same for a header's function in every unit that has it. */
-export function keyOf(fn: SourceFunction, node: Node): string {
-  const before = fn.unit.tokens.slice(fn.body.startIndex, node.startIndex).replace(/\s+/g, '');
-  return `${fn.key} ${before.length} ${node.text.replace(/\s+/g, '').length}`;
+export function keyOf({ key, span, unit }: SourceFunction, { startIndex, endIndex }: Node): string {
+  const ink = inkOf(unit);
+  return `${key} ${ink[startIndex] - ink[span.start]} ${ink[endIndex] - ink[span.start]}`;
 }
 
 /** Runs the code for the way that a switch takes. Falling through into an arm does not count. */

@@ -1,5 +1,5 @@
-import { field, identifiersIn, operandsOf, operatorOf, partsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
+import { field, identifiersIn, operandsOf, operatorOf, partsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Span } from '../lines.js';
 import { nameIn } from '../statements.js';
 import type { SourceFunction, Unit } from '../unit.js';
@@ -70,8 +70,7 @@ export function isArithmeticChoice(fn: SourceFunction, node: Node): boolean {
     .descendantsOfType(['declaration', 'parameter_declaration'])
     .filter((each) => /float|double/.test(field(each, 'type').text));
   const names = floats.flatMap((each) => each.childrenForFieldName('declarator').map(nameIn));
-  if (/\d\.|\.\d/.test(test.text) || identifiersIn(test).some((name) => names.includes(name)))
-    return false;
+  if (/\d\.|\.\d/.test(test.text) || identifiersIn(test).some((name) => names.includes(name))) return false;
   return armsAre(left, right) || (right === '0' && (armsAre(left, `-${left}`) || armsAre(left, `0-${left}`)));
 }
 

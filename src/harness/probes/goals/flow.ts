@@ -1,5 +1,5 @@
-import { argumentsOf, calleeOf, field, operandsOf, partsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Node } from 'web-tree-sitter';
+import { argumentsOf, calleeOf, field, operandsOf, partsOf, unwrapped } from '../../../condition/nodes.js';
 import { statementsIn } from '../statements.js';
 import type { SourceFunction } from '../unit.js';
 import { isArithmeticChoice, isConstant, isJunction, signOf } from './expressions.js';
@@ -88,9 +88,7 @@ class FlowBuilder {
         return label;
       }
       case 'goto_statement': {
-        const labels = this.fn.find('labeled_statement');
-        const named = labels.filter((label) => field(label, 'label').text === field(node, 'label').text);
-        const targets = named.length > 0 ? named : labels;
+        const targets = this.fn.targetsOf(node);
         const repeats = targets.some(({ startIndex }) => startIndex < node.startIndex);
         return placed({ next: targets.map((target) => this.label(target)), repeats });
       }

@@ -3,13 +3,12 @@ import type { Subject } from '../../../subject/subject.js';
 import { fingerprint } from '../../../support/cache.js';
 import { LongpoleError } from '../../../support/errors.js';
 import type { Instrumenter } from '../../module.js';
-import { calleeFinder } from '../calls.js';
 import { instrumenter } from '../program.js';
+import { handedNames, scopeOf } from '../scope.js';
 import { Branches, type Placing } from './branches.js';
 import { placeMutants } from './mutants.js';
 import { placePaths } from './paths.js';
 import { placeRisks } from './risks.js';
-import { handedNames, scopeOf } from '../scope.js';
 import { Taps } from './taps.js';
 import type { Survey } from './targets.js';
 
@@ -27,11 +26,11 @@ export function targetProbes(subject: Subject, aim: Aim): Instrumenter<Survey> {
   return instrumenter(fingerprint('targets', aim), (program): Survey => {
     program.probes.reserve('hook', subject.hook?.probeCount ?? 0);
     const roots = program.routinesAt(subject.fn, subject.location);
-    const gaps = program.gaps.map(({ location, reason }) => ({ location, reason }));
+    const { gaps } = program;
     if (roots.length === 0) {
       if (criterion === 'errors' || criterion === 'guidance') return { targets: [], functions: [], gaps };
       const reason =
-        gaps.find((gap) => gap.location.file === subject.location.file)?.reason ?? 'longpole cannot read it';
+        gaps.find((gap) => gap.function && mentions(subject.fn, gap.function))?.reason ?? 'longpole cannot read it';
       throw new LongpoleError('build', `The coverage of ${subject.fn} cannot be measured: ${reason}.`);
     }
     const taps = new Taps(program, (unit) => subject.sources[program.units.indexOf(unit)].language === 'c++', tapped);
@@ -46,18 +45,17 @@ export function targetProbes(subject: Subject, aim: Aim): Instrumenter<Survey> {
     }
     taps.finish();
 
-    const calleesOf = calleeFinder(program);
     const entries = new Map(scope.map(({ fn, map }) => [fn, placing.targets[map.entry]]));
     for (const { fn, sites } of scope) {
       for (const { node, parents } of sites.filter((site) => site.node.type === 'call_expression'))
-        for (const callee of calleesOf(fn, node)) entries.get(callee)?.parents.push(...parents);
+        for (const callee of program.calleesOf(fn, node)) entries.get(callee)?.parents.push(...parents);
     }
     const functions = [...new Map(scope.map(({ map }) => [map.entry, map])).values()];
-    const mentioned = (reason: string): boolean => scope.some(({ fn }) => mentions(fn.body.text, reason.split(' ')[0]));
+    const isUsed = (name: string): boolean => scope.some(({ fn }) => mentions(fn.body.text, name));
     return {
       targets: Array.from(placing.targets),
       functions,
-      gaps: gaps.filter(({ reason }) => !reason.includes(' has no probes') || mentioned(reason)),
+      gaps: gaps.filter((gap) => gap.function === undefined || isUsed(gap.function)),
     };
   });
 }

@@ -2,8 +2,9 @@
  * A tap notes the value of an expression and passes it on, so the user's own operator still gives the result. A note is
  * two long doubles: the value, and a code for its type such that C converts two operands to the one with the higher.
  */
-import { operandsOf, unwrapped } from '../../../condition/nodes.js';
+
 import type { Node } from 'web-tree-sitter';
+import { operandsOf, unwrapped } from '../../../condition/nodes.js';
 import type { Hook } from '../../../subject/subject.js';
 import type { Program } from '../program.js';
 import type { SourceFunction, Unit } from '../unit.js';

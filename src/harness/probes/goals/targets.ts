@@ -1,4 +1,5 @@
 import type { Location } from '../../module.js';
+import type { Gap } from '../unit.js';
 
 /**
  * Something for an input to achieve. Its probe reads 1 when an input did, 1 / (1 + the distance) when it got there and
@@ -32,6 +33,5 @@ export interface Survey {
   /** By probe. */
   targets: (Target | undefined)[];
   functions: FunctionMap[];
-  /** Code without probes. */
-  gaps: { location: Location; reason: string }[];
+  gaps: Gap[];
 }
