@@ -84,7 +84,7 @@ export async function compare(request: Request & { condition?: string } = {}): P
 
 /** Measures this machine's clock and noise. */
 export async function doctor(request: DoctorRequest = {}): Promise<Result> {
-  return runDoctor((await import('./tasks/doctor.js')).doctor, request);
+  return runDoctor((await import('./tasks/doctor/doctor.js')).doctor, request);
 }
 
 /** Finds the slowest or fastest input of a JavaScript or TypeScript function. */

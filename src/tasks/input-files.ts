@@ -2,11 +2,15 @@ import { readdir, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { asResult, looksLikeResult } from '../result/read.js';
 import type { Result } from '../result/schema.js';
+import { fromBytes, fromJson } from '../space/json.js';
+import type { InputShape } from '../space/shape.js';
 import { LongpoleError } from '../support/errors.js';
 import { fileError, readBytes, readText, shortPath } from '../support/files.js';
 import { type Json, parseJson } from '../support/json.js';
 import { didYouMean } from '../support/suggest.js';
+import type { Guidance } from './exploration.js';
 import type { Routine } from './options.js';
+import type { Workbench } from './workbench.js';
 
 /** `origin` names the file, and the part of it, for messages and results. */
 export interface SavedInput {
@@ -17,6 +21,15 @@ export interface SavedInput {
 export interface RawInput {
   origin: string;
   bytes: Uint8Array;
+}
+
+/** A saved input as a record. One that does not fit the routine is an error that names its file. */
+export function recordOf(shape: InputShape, saved: SavedInput | RawInput): Uint8Array {
+  try {
+    return 'bytes' in saved ? fromBytes(shape, saved.bytes) : fromJson(shape, saved.input);
+  } catch (error) {
+    throw error instanceof LongpoleError ? new LongpoleError(error.code, `${saved.origin}: ${error.message}`) : error;
+  }
 }
 
 function inputsOfResult(result: Result, path: string, { description }: Routine): SavedInput[] {
@@ -122,4 +135,10 @@ export async function readDictionaries(routine: Routine): Promise<Uint8Array[]> 
     }
   }
   return tokens;
+}
+
+/** The user's starting inputs and dictionaries. */
+export async function readGuidance({ routine, space }: Pick<Workbench, 'routine' | 'space'>): Promise<Guidance> {
+  const starts = (await readStarts(routine)).map((saved) => recordOf(space.shape, saved));
+  return { starts, dictionary: await readDictionaries(routine) };
 }

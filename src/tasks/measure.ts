@@ -4,9 +4,8 @@ import { Status } from '../target/addon.js';
 import { type Case, examine, timeCases } from './cases.js';
 import type { TaskContext } from './context.js';
 import { faultFindings, faultNotes } from './findings.js';
-import { readCases } from './input-files.js';
+import { readCases, recordOf } from './input-files.js';
 import type { Routine } from './options.js';
-import { recordOf } from './saved-records.js';
 import { identityOf, withWorkbench } from './workbench.js';
 
 /** Many cases get longer, up to a limit, and so do cases that have not been told apart. */

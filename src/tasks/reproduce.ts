@@ -14,7 +14,7 @@ import type { TaskContext } from './context.js';
 import { digestOf } from './origin.js';
 import { anchoredFlags, parseOptions } from './project.js';
 import { begin, prepareNative, type Request } from './run.js';
-import { recordOf } from './saved-records.js';
+import { recordOf } from './input-files.js';
 
 export interface ReproducerRequest extends Pick<Request, 'cc' | 'cflags' | 'cwd' | 'out' | 'onProgress'> {
   /** Where the file will be saved, since it includes the sources by their paths from there. Default: in `cwd`. */

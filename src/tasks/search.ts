@@ -2,18 +2,10 @@ import type { RoutineResult } from '../result/schema.js';
 import { prepareStrategy } from '../search/registry.js';
 import { LongpoleError } from '../support/errors.js';
 import type { TaskContext } from './context.js';
-import type { Guidance } from './exploration.js';
 import { explore, exploreAfter } from './explore.js';
-import { readDictionaries, readStarts } from './input-files.js';
+import { readGuidance } from './input-files.js';
 import type { Routine } from './options.js';
-import { recordOf } from './saved-records.js';
-import { identityOf, type Workbench, withWorkbench } from './workbench.js';
-
-/** The user's starting inputs and dictionaries. */
-export async function readGuidance({ routine, space }: Pick<Workbench, 'routine' | 'space'>): Promise<Guidance> {
-  const starts = (await readStarts(routine)).map((saved) => recordOf(space.shape, saved));
-  return { starts, dictionary: await readDictionaries(routine) };
-}
+import { identityOf, withWorkbench } from './workbench.js';
 
 function checkSweep({ sweep, target, 'max-growth': limit, 'white-box': whiteBox }: Routine): void {
   if (limit && !sweep) throw new LongpoleError('usage', '--max-growth needs sizes, such as --sweep n=8..1024.');
@@ -34,7 +26,7 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
     return withTarget(routine, context, async (bench) => searchOn(bench, await readGuidance(bench)));
   }
   const headStart =
-    routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context, readGuidance));
+    routine['white-box'] && (await (await import('./white-box.js')).whiteBoxHeadStart(routine, context));
   return withWorkbench(routine, context, async (bench) => {
     const guidance = await readGuidance(bench);
     const { goal, metric, strategy } = routine;

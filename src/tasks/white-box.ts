@@ -7,8 +7,8 @@ import { readSubject } from '../subject/read.js';
 import { LongpoleError } from '../support/errors.js';
 import { timeSegments } from '../timing/segments.js';
 import type { TaskContext } from './context.js';
-import type { Guidance } from './exploration.js';
 import { after, climb, outset } from './explore.js';
+import { readGuidance } from './input-files.js';
 import type { Routine } from './options.js';
 import { type Workbench, withWorkbench } from './workbench.js';
 
@@ -37,8 +37,9 @@ async function measuredTicks(
   return timeSegments(runner, runs.slice(0, most), () => context.signal.aborted || performance.now() > deadline);
 }
 
-async function searchSegments(bench: Workbench<SegmentSite[]>, guidance: Guidance): Promise<HeadStart> {
+async function searchSegments(bench: Workbench<SegmentSite[]>): Promise<HeadStart> {
   const { host, routine, space } = bench;
+  const guidance = await readGuidance(bench);
   const sites = host.countedModule.data;
   let bySteps: Uint8Array[] = [];
   const noteSteps = (record: Uint8Array): void => {
@@ -85,7 +86,6 @@ async function searchSegments(bench: Workbench<SegmentSite[]>, guidance: Guidanc
 export async function whiteBoxHeadStart(
   routine: Routine,
   context: TaskContext,
-  readGuidance: (bench: Workbench) => Promise<Guidance>,
 ): Promise<HeadStart> {
   if (routine.metric !== 'time' && routine.metric !== 'steps') {
     throw new LongpoleError(
@@ -94,6 +94,5 @@ export async function whiteBoxHeadStart(
     );
   }
   const subject = await readSubject(routine.description, context.cacheRoot);
-  const use = async (bench: Workbench<SegmentSite[]>) => searchSegments(bench, await readGuidance(bench));
-  return withWorkbench(routine, context, use, { subject, instrument: segmentCounters(subject) });
+  return withWorkbench(routine, context, searchSegments, { subject, instrument: segmentCounters(subject) });
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { checkedWeights, compareTrials } from '../../src/tasks/compare-score.js';
+import { checkedWeights, compareTrials } from '../../src/tasks/compare/score.js';
 
 /** Each improvement is [evaluations, cost], and an evaluation takes a second. */
 const trial = (evaluations, ...improvements) => ({

@@ -6,7 +6,7 @@ import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
 import type { TaskContext } from '../context.js';
 import type { Routine } from '../options.js';
-import { readGuidance } from '../search.js';
+import { readGuidance } from '../input-files.js';
 import { attackLimitsOnTarget } from '../target/limits.js';
 import { identityOf, withWorkbench } from '../workbench.js';
 import { attackLimits, limitsOf, untried } from './costs.js';

@@ -1,6 +1,6 @@
 import type { RoutineResult } from '../../result/schema.js';
-import { compareRoutine } from '../compare.js';
-import { Contest, playRounds } from '../compare-rounds.js';
+import { compareRoutine } from '../compare/compare.js';
+import { Contest, playRounds } from '../compare/rounds.js';
 import type { Task } from '../context.js';
 import type { Guidance } from '../exploration.js';
 import { faultFindings } from '../findings.js';

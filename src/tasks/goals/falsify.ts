@@ -15,7 +15,7 @@ import type { TaskContext } from '../context.js';
 import type { Guidance } from '../exploration.js';
 import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
-import { readGuidance } from '../search.js';
+import { readGuidance } from '../input-files.js';
 import { identityOf } from '../workbench.js';
 import { Campaign } from './campaign.js';
 import { effortOf, type GoalBench, meetCondition, unmetPrecondition, withTargets, witnessOf } from './quest.js';

@@ -10,7 +10,7 @@ import { LongpoleError } from '../../support/errors.js';
 import type { Task, TaskContext } from '../context.js';
 import type { Routine } from '../options.js';
 import type { Request } from '../run.js';
-import { readGuidance } from '../search.js';
+import { readGuidance } from '../input-files.js';
 import { identityOf, withWorkbench } from '../workbench.js';
 import { effortOf, type GoalBench, meetCondition, noSurvey, witnessOf } from './quest.js';
 import { constraintOf, solveFunction } from './variables.js';

@@ -9,7 +9,7 @@ import { signOf } from '../../timing/goal.js';
 import { conclude } from '../conclude.js';
 import type { Task } from '../context.js';
 import { climb, explorationOf } from '../explore.js';
-import { readGuidance } from '../search.js';
+import { readGuidance } from '../input-files.js';
 import { identityOf, type Workbench, withWorkbench } from '../workbench.js';
 import { checkedCost, signedHistory } from './cost.js';
 

@@ -10,7 +10,7 @@ import { shortPath } from '../../support/files.js';
 import type { Task, TaskContext } from '../context.js';
 import type { Routine } from '../options.js';
 import { type Project, type ProjectRequest, resolveProject } from '../project.js';
-import { readGuidance } from '../search.js';
+import { readGuidance } from '../input-files.js';
 import { identityOf } from '../workbench.js';
 import { accept, committedRevision, survey } from './accept.js';
 import { acceptedTree, treeAgainst } from './baseline.js';

@@ -3,8 +3,7 @@ import type { Best, MeasuredCase, RoutineResult } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { signOf } from '../../timing/goal.js';
 import type { Exploration, Guidance } from '../exploration.js';
-import type { readCases } from '../input-files.js';
-import { recordOf } from '../saved-records.js';
+import { recordOf, type SavedInput } from '../input-files.js';
 import { identityOf } from '../workbench.js';
 import { costOf, type TargetBench, type TargetCase, type Unmeasured } from './bench.js';
 
@@ -65,7 +64,7 @@ export async function searchOn(bench: TargetBench, guidance: Guidance): Promise<
 
 export async function measureOn(
   bench: TargetBench,
-  saved: Awaited<ReturnType<typeof readCases>>,
+  saved: SavedInput[],
 ): Promise<RoutineResult> {
   const { routine, context, space } = bench;
   const records = saved.map((input) => recordOf(space.shape, input));

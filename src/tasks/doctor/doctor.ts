@@ -1,16 +1,16 @@
 import { join } from 'node:path';
-import { Random } from '../space/random.js';
-import { readSubject } from '../subject/read.js';
-import { LongpoleError } from '../support/errors.js';
-import { writeAtomically } from '../support/files.js';
-import { allowedCpus } from '../target/cpu.js';
-import { Host } from '../target/host.js';
-import { Runner } from '../target/runner.js';
-import { describeClock } from '../timing/clock.js';
-import { Sampler } from '../timing/sampler.js';
-import type { Diagnosis, DoctorOptions } from './context.js';
-import { measureNoise, measureUntraining, probeDecoy, probeSource } from './doctor/noise.js';
-import { check, checkSettings, coreCyclesRemedy } from './doctor/settings.js';
+import { Random } from '../../space/random.js';
+import { readSubject } from '../../subject/read.js';
+import { LongpoleError } from '../../support/errors.js';
+import { writeAtomically } from '../../support/files.js';
+import { allowedCpus } from '../../target/cpu.js';
+import { Host } from '../../target/host.js';
+import { Runner } from '../../target/runner.js';
+import { describeClock } from '../../timing/clock.js';
+import { Sampler } from '../../timing/sampler.js';
+import type { Diagnosis, DoctorOptions } from '../context.js';
+import { measureNoise, measureUntraining, probeDecoy, probeSource } from './noise.js';
+import { check, checkSettings, coreCyclesRemedy } from './settings.js';
 
 async function grantsCoreCycles({ timed }: Host): Promise<boolean> {
   try {

@@ -1,14 +1,14 @@
-import type { RoutineResult } from '../result/schema.js';
-import { pickWinner } from '../timing/finalists.js';
-import { type Case, examine, timeCases } from './cases.js';
-import { Contest, playRounds } from './compare-rounds.js';
-import type { Trial } from './compare-score.js';
-import type { TaskContext } from './context.js';
-import type { Exploration } from './exploration.js';
-import { explore } from './explore.js';
-import { faultFindings } from './findings.js';
-import type { Routine } from './options.js';
-import { type Workbench, withWorkbench } from './workbench.js';
+import type { RoutineResult } from '../../result/schema.js';
+import { pickWinner } from '../../timing/finalists.js';
+import { type Case, examine, timeCases } from '../cases.js';
+import { Contest, playRounds } from './rounds.js';
+import type { Trial } from './score.js';
+import type { TaskContext } from '../context.js';
+import type { Exploration } from '../exploration.js';
+import { explore } from '../explore.js';
+import { faultFindings } from '../findings.js';
+import type { Routine } from '../options.js';
+import { type Workbench, withWorkbench } from '../workbench.js';
 
 type Run = Exploration & Trial;
 

@@ -1,9 +1,9 @@
 import { mean, median } from 'simple-statistics';
-import type { ComparedRun, Comparison } from '../result/comparison.js';
-import { aggregate, type Indicator, type Normalisation, normalised } from '../stats/indicators.js';
-import { holm, rankSumTest } from '../stats/rank-sum.js';
-import { LongpoleError } from '../support/errors.js';
-import { didYouMean } from '../support/suggest.js';
+import type { ComparedRun, Comparison } from '../../result/comparison.js';
+import { aggregate, type Indicator, type Normalisation, normalised } from '../../stats/indicators.js';
+import { holm, rankSumTest } from '../../stats/rank-sum.js';
+import { LongpoleError } from '../../support/errors.js';
+import { didYouMean } from '../../support/suggest.js';
 
 /** One run of one strategy, on any objective. */
 export interface Trial {
