@@ -1,4 +1,5 @@
 import type { Allowance, Batch, Evaluation, Objective } from '../search/objective.js';
+import { readingsOf } from '../timing/readings.js';
 
 /** An input that gave some feature its highest value. */
 export interface Holder {
@@ -72,7 +73,7 @@ export class RecordKeeper {
         if (value <= highest[feature]) continue;
         holder ??= {
           record: batch.records.slice(index * stride, (index + 1) * stride),
-          readings: new Map(Array.from(features.subarray(first, end), (other, at) => [other, values[first + at]])),
+          readings: readingsOf(evaluation.feedback, index),
         };
         highest[feature] = value;
         this.holders[feature] = holder;

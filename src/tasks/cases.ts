@@ -1,10 +1,10 @@
 import type { MeasuredCase } from '../result/schema.js';
 import { toJson } from '../space/json.js';
-import { Random } from '../space/random.js';
 import { Status } from '../target/addon.js';
-import { dearestCall, type Finalist } from '../timing/finalists.js';
+import { dearestCall, type Finalist, pickWinner } from '../timing/finalists.js';
 import { rankingState } from '../timing/goal.js';
 import { type MeasureOptions, measureTimes } from '../timing/measurement.js';
+import type { Candidate } from './exploration.js';
 import type { Workbench } from './workbench.js';
 
 /** An input that runs cleanly, with everything about it that does not take a clock. */
@@ -42,37 +42,32 @@ export async function examine(bench: Workbench, record: Uint8Array): Promise<Cas
   return found;
 }
 
-export interface Draws {
-  /** The one with the median steps. */
-  typical?: Uint8Array;
-  /** Of those that met the precondition. A handful of draws never shows a majority. */
-  faultShare: number;
+/** A candidate that passed every check. */
+export type Vetted = Candidate & { found: Case };
+
+/** Checking takes three calls, so on a slow routine it ends after this long, once each job has these finalists. */
+const vetting = { milliseconds: 500, leastEach: 2 };
+
+/** The candidates that pass every check: several on the time metric, where the clock decides, and else the first. */
+export async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<Vetted[]> {
+  const { metric, jobs } = bench.routine;
+  const deadline = performance.now() + vetting.milliseconds;
+  const finalists: Vetted[] = [];
+  for (const candidate of candidates) {
+    if (finalists.some(({ record }) => Buffer.compare(record, candidate.record) === 0)) continue;
+    const found = await examine(bench, candidate.record);
+    if (typeof found !== 'object') continue;
+    finalists.push({ ...candidate, found });
+    if (metric !== 'time' || (finalists.length >= vetting.leastEach * jobs && performance.now() > deadline)) break;
+  }
+  return finalists;
 }
 
-const leastDraws = 8;
-
-/** Runs uniformly random inputs: a few dozen clean ones, or what can be had in a moment. */
-export async function drawTypical({ host, space, context }: Workbench): Promise<Draws> {
-  // With one input, nothing is typical.
-  if (space.size === 1) return { faultShare: 0 };
-  const { screen } = host;
-  const random = new Random(context.seed + 1);
-  const clean: { record: Uint8Array; steps: number }[] = [];
-  let faults = 0;
-  const deadline = performance.now() + 300;
-  for (let draws = 0; draws < 5000 && clean.length + faults < 63 && !context.signal.aborted; draws++) {
-    if (draws >= 3 && performance.now() > deadline) break;
-    const record = new Uint8Array(space.stride);
-    space.drawUniform(record, 0, random);
-    if ((await screen.run(record, 1)).completed === 0) break;
-    if (screen.slots.status[0] === Status.Ok) clean.push({ record, steps: screen.slots.cost[0] });
-    else if (screen.slots.status[0] === Status.Faulted) faults++;
-  }
-  clean.sort((a, b) => a.steps - b.steps);
-  return {
-    typical: clean.at(clean.length >> 1)?.record,
-    faultShare: faults / Math.max(leastDraws, clean.length + faults),
-  };
+/** The finalist that is nearest the goal when they are timed side by side for about `seconds`. */
+export async function winnerAmong(bench: Workbench, finalists: Vetted[], seconds: number): Promise<Vetted> {
+  const cases = finalists.map(({ found }) => found);
+  const { routine, context } = bench;
+  return finalists[cases.indexOf(await pickWinner(await bench.sampler(), cases, routine.goal, seconds, context.signal))];
 }
 
 /** Times cases side by side, and gives each as results hold it. */

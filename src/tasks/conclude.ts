@@ -1,18 +1,17 @@
 import type { MeasuredCase, RoutineResult } from '../result/schema.js';
 import { toJson } from '../space/json.js';
-import { pickWinner } from '../timing/finalists.js';
-import { type Case, drawTypical, examine, timeCases } from './cases.js';
+import { type Case, examine, finalistsOf, timeCases, winnerAmong } from './cases.js';
+import { drawOnHost } from './draws.js';
 import { explain } from './explain/explain.js';
 import { simplify } from './explain/simplify.js';
 import type { Exploration } from './exploration.js';
 import { faultFindings, faultNotes } from './findings.js';
-import type { Workbench } from './workbench.js';
+import { type Workbench, withLastWord } from './workbench.js';
 
 type Conclusion = Pick<RoutineResult, 'best' | 'typical' | 'findings' | 'notes' | 'explanation' | 'unreached'> & {
   /** The other cases that were timed beside the winner. */
   alongside?: MeasuredCase[];
 };
-type Candidate = Exploration['candidates'][number];
 
 interface Extras {
   /** Simplify the winner and explain it. Only for a search on the routine's metric, which is all that stays the same. */
@@ -22,36 +21,21 @@ interface Extras {
 }
 
 const seconds = { ranking: 0.6, timeMetric: 0.8, otherMetric: 0.2, interrupted: 0.15 };
-/** After Ctrl-C, the winner is timed only if that can be done in this long. */
-const lastWordMilliseconds = 1500;
-
-/** The candidates that pass every check: all of them on the time metric, where the clock decides, and else the first. */
-export async function finalistsOf(bench: Workbench, candidates: Candidate[]): Promise<(Candidate & { found: Case })[]> {
-  const finalists: (Candidate & { found: Case })[] = [];
-  for (const candidate of candidates) {
-    if (finalists.some(({ record }) => Buffer.compare(record, candidate.record) === 0)) continue;
-    const found = await examine(bench, candidate.record);
-    if (typeof found === 'object') finalists.push({ ...candidate, found });
-    if (finalists.length > 0 && bench.routine.metric !== 'time') break;
-  }
-  return finalists;
-}
 
 async function measureWinner(
   bench: Workbench,
   { candidates, evaluations, seconds: elapsed }: Exploration,
   { explained, others = [] }: Extras,
-  signal: AbortSignal,
   hurried: boolean,
 ): Promise<Omit<Conclusion, 'findings'>> {
-  const { routine } = bench;
-  const draws = await drawTypical(bench);
+  const { routine, context } = bench;
+  const draws = await drawOnHost(bench);
+  const finalists = await finalistsOf(bench, candidates);
+  const drawn = draws.typical && (await examine(bench, draws.typical));
+  const usual = typeof drawn === 'object' ? drawn : undefined;
   // An input with no pattern defeats the branch predictor, so the typical one may be the slowest of all.
-  const rivals =
-    routine.metric === 'time' && draws.typical
-      ? [{ record: draws.typical, foundAfter: { evaluations, seconds: elapsed } }]
-      : [];
-  const finalists = await finalistsOf(bench, [...candidates, ...rivals]);
+  if (routine.metric === 'time' && usual && finalists.every(({ record }) => Buffer.compare(record, usual.record) !== 0))
+    finalists.push({ record: usual.record, found: usual, foundAfter: { evaluations, seconds: elapsed } });
   const notes: string[] = [];
   if (draws.faultShare > 0.5) {
     notes.push(
@@ -61,24 +45,15 @@ async function measureWinner(
   }
   if (finalists.length === 0) return { best: null, notes };
 
-  const cases = finalists.map(({ found }) => found);
-  const picked = await pickWinner(
-    await bench.sampler(),
-    cases,
-    routine.goal,
-    hurried ? seconds.interrupted : seconds.ranking,
-    signal,
-  );
-  const { winner, simplification } = explained && !hurried ? await simplify(bench, picked) : { winner: picked };
-  const drawn = draws.typical && (await examine(bench, draws.typical));
-  const usual = typeof drawn === 'object' ? drawn : undefined;
+  const { found, foundAfter } = await winnerAmong(bench, finalists, hurried ? seconds.interrupted : seconds.ranking);
+  const { winner, simplification } = explained && !hurried ? await simplify(bench, found) : { winner: found };
   const duration = hurried ? seconds.interrupted : routine.metric === 'time' ? seconds.timeMetric : seconds.otherMetric;
-  const timed = await timeCases(bench, [winner, ...others, ...(usual ? [usual] : [])], { seconds: duration, signal });
+  const timed = await timeCases(bench, [winner, ...others, ...(usual ? [usual] : [])], { seconds: duration, signal: context.signal });
   const [best, ...rest] = timed.map(({ rank: _, ...measured }) => measured);
   const { explanation, unreached } =
     explained && !hurried ? await explain(bench, winner, usual, best.states?.warm) : {};
   return {
-    best: { ...best, foundAfter: finalists[cases.indexOf(picked)].foundAfter },
+    best: { ...best, foundAfter },
     typical: rest[others.length],
     ...(explanation && { explanation: { ...explanation, simplification }, unreached }),
     ...(others.length > 0 && { alongside: rest.slice(0, others.length) }),
@@ -92,13 +67,12 @@ export async function conclude(bench: Workbench, exploration: Exploration, extra
   context.onProgress({ kind: 'measuring' });
   let conclusion = context.signal.aborted
     ? undefined
-    : await measureWinner(bench, exploration, extras, context.signal, false);
+    : await measureWinner(bench, exploration, extras, false);
   if (context.signal.aborted && !conclusion?.best?.cycles) {
-    const signal = AbortSignal.timeout(lastWordMilliseconds);
-    host.screen.interruptOn(signal);
-    conclusion = await measureWinner({ ...bench, context: { ...context, signal } }, exploration, extras, signal, true);
+    const hurried = withLastWord(bench);
+    conclusion = await measureWinner(hurried, exploration, extras, true);
     const [first] = exploration.candidates;
-    if (!conclusion.best && first && signal.aborted)
+    if (!conclusion.best && first && hurried.context.signal.aborted)
       conclusion.best = { input: toJson(space.shape, first.record), foundAfter: first.foundAfter };
   }
   const findings = await faultFindings(bench, true);

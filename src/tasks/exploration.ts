@@ -7,9 +7,11 @@ export type Guidance = Pick<SearchOptions, 'starts' | 'dictionary' | 'onImprovem
   countingShare?: number;
 };
 
+export type Candidate = Pick<Found, 'record' | 'foundAfter'>;
+
 export interface Exploration extends Moment {
   /** The inputs worth a final measurement, the most likely first. */
-  candidates: Pick<Found, 'record' | 'foundAfter'>[];
+  candidates: Candidate[];
   /** Each improvement, in the metric's own unit. */
   history: (Moment & { cost: number })[];
   /** On the time metric, the improvements in steps that came first. */

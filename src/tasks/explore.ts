@@ -6,7 +6,7 @@ import { type Budget, type Found, runSearch, type SearchOptions, type SearchOutc
 import { Random } from '../space/random.js';
 import type { Space } from '../space/space.js';
 import type { TaskContext } from './context.js';
-import type { Exploration, Guidance } from './exploration.js';
+import type { Candidate, Exploration, Guidance } from './exploration.js';
 import type { Routine } from './options.js';
 import type { Workbench } from './workbench.js';
 
@@ -96,7 +96,7 @@ async function exploreTime(
 
   const { timeObjective } = await import('../objectives/time.js');
   const objective = timeObjective(host, await bench.sampler(), routine.goal);
-  const champions: Exploration['candidates'] = [];
+  const champions: Candidate[] = [];
   const onImprovement = (found: Found): void => {
     guidance.onImprovement?.(found);
     champions.unshift({ record: found.record, foundAfter: after(counted, found.foundAfter) });
@@ -137,33 +137,42 @@ export async function explore(bench: Workbench, guidance: Guidance): Promise<Exp
   return exploreAlone(bench, guidance);
 }
 
-/** Explores from where another search stopped, with what that left of the budget. */
+/** Explores with `share` of what is left of the budget at `start`. Its moments count from the outset, as `start` does. */
+export async function exploreRest(
+  bench: Workbench,
+  guidance: Guidance,
+  start: Moment,
+  share = 1,
+): Promise<Exploration> {
+  const { routine, context } = bench;
+  const budget = routine.budget && Math.max(1e-3, (routine.budget - start.seconds) * share);
+  const evals = routine.evals && Math.ceil((routine.evals - start.evaluations) * share);
+  const later = <Point extends Moment>(point: Point): Point => ({ ...point, ...after(start, point) });
+  const onProgress: TaskContext['onProgress'] = (event) =>
+    context.onProgress(event.kind === 'searching' ? later(event) : event);
+  const rest = await explore(
+    { ...bench, routine: { ...routine, budget, evals }, context: { ...context, onProgress } },
+    guidance,
+  );
+  return {
+    ...later(rest),
+    candidates: rest.candidates.map(({ record, foundAfter }) => ({ record, foundAfter: later(foundAfter) })),
+    history: rest.history.map(later),
+    stepHistory: rest.stepHistory?.map(later),
+  };
+}
+
+/** Explores from the inputs of another search, with what that left of the budget. */
 export async function exploreAfter(
   bench: Workbench,
   guidance: Guidance,
   start: Moment & { starts: Uint8Array[]; best?: Found },
 ): Promise<Exploration> {
-  const { routine, context } = bench;
-  const budget = routine.budget && Math.max(1e-3, routine.budget - start.seconds);
-  const evals = routine.evals && routine.evals - start.evaluations;
-  const onProgress: typeof context.onProgress = (event) =>
-    context.onProgress(event.kind === 'searching' ? { ...event, ...after(start, event) } : event);
-  const rest = await explore(
-    { ...bench, routine: { ...routine, budget, evals }, context: { ...context, onProgress } },
-    { ...guidance, starts: [...start.starts, ...(guidance.starts ?? [])], countingShare: recountingShare },
-  );
+  const starts = [...start.starts, ...(guidance.starts ?? [])];
+  const rest = await exploreRest(bench, { ...guidance, starts, countingShare: recountingShare }, start);
   const { best } = start;
-  const candidates = rest.candidates.map(({ record, foundAfter }) =>
-    best && Buffer.compare(record, best.record) === 0 ? best : { record, foundAfter: after(start, foundAfter) },
-  );
+  const candidates = rest.candidates.map((each) => (best && Buffer.compare(each.record, best.record) === 0 ? best : each));
   // An interrupted run evaluates nothing more, and still has what the first search found.
-  if (best && candidates.length === 0 && context.signal.aborted) candidates.push(best);
-  const later = (point: Exploration['history'][number]) => ({ ...point, ...after(start, point) });
-  return {
-    ...after(start, rest),
-    candidates,
-    history: rest.history.map(later),
-    stepHistory: rest.stepHistory?.map(later),
-    exact: rest.exact,
-  };
+  if (best && candidates.length === 0 && bench.context.signal.aborted) candidates.push(best);
+  return { ...rest, candidates };
 }

@@ -11,10 +11,56 @@ import { describeFault } from '../target/fault-text.js';
 import type { Host } from '../target/host.js';
 import type { Workbench } from './workbench.js';
 
+/** A fault, as the first input that caused it met it. */
+interface Met {
+  record: Uint8Array;
+  occurrences: number;
+}
+
+/** The faults that were met where a routine ran, and what it takes to report them. */
+export interface FaultSource<Fault extends Met> {
+  faults: Iterable<Fault>;
+  /** Faults with equal keys are one finding. */
+  identify(fault: Fault): Promise<{ key: string; location?: Location }>;
+  describe(fault: Fault): Promise<Pick<Finding, 'kind' | 'message' | 'input'>>;
+  /** The same fault as another input meets it, if it does. Unless `fully`, a likeness that is quick to see will do. */
+  meet(fault: Fault, record: Uint8Array, fully: boolean): Promise<Fault | undefined>;
+  /** What shrinking may spend on each fault and on all of them, by this clock. Default: real time. */
+  effort?: { now(): number; each: number; all: number };
+}
+
 const mostShrinkTries = 3000;
-/** For each fault, and for all of them. */
-const shrinkSeconds = 1;
-const allShrinkSeconds = 5;
+const realEffort = { now: () => performance.now(), each: 1000, all: 5000 };
+
+/** Each distinct fault once. With `shrinking`, on the simplest input found to cause it, and with that input's details. */
+export async function findingsOf<Fault extends Met>(
+  { space, context }: Pick<Workbench, 'space' | 'context'>,
+  { faults, identify, describe, meet, effort = realEffort }: FaultSource<Fault>,
+  shrinking: boolean,
+): Promise<Finding[]> {
+  const end = effort.now() + effort.all;
+  const shrunk = async (fault: Fault): Promise<Fault> => {
+    const until = Math.min(end, effort.now() + effort.each);
+    const holds = async (record: Uint8Array): Promise<boolean> =>
+      effort.now() < until && !context.signal.aborted && (await meet(fault, record, false)) !== undefined;
+    const record = await shrink(space, fault.record, holds, mostShrinkTries);
+    return (Buffer.compare(record, fault.record) !== 0 && (await meet(fault, record, true))) || fault;
+  };
+
+  const findings = new Map<string, Finding & { occurrences: number }>();
+  // Shrinking meets the faults again, which must not add to their counts.
+  for (const fault of Array.from(faults, (each) => ({ ...each }))) {
+    const { occurrences } = fault;
+    const { key, location } = await identify(fault);
+    const known = findings.get(key);
+    if (known) known.occurrences += occurrences;
+    else {
+      const shown = await describe(shrinking ? await shrunk(fault) : fault);
+      findings.set(key, { ...shown, ...(location && { location }), occurrences });
+    }
+  }
+  return [...findings.values()];
+}
 
 /** Code given as an option is named by that option, and generated code by nothing. */
 export function shownLocation(location: Location | undefined, subject: Subject, cacheRoot: string): Location {
@@ -24,45 +70,29 @@ export function shownLocation(location: Location | undefined, subject: Subject, 
   return { file: shortPath(file), line };
 }
 
-/** The fault on the simplest input found to cause it. Its details, such as an index, are that input's. */
-async function shrunk({ host, space }: Workbench, entry: LoggedFault, deadline: number): Promise<LoggedFault> {
-  const { screen } = host;
-  const holds = async (record: Uint8Array): Promise<boolean> =>
-    performance.now() < deadline && (await screen.reproduce(entry, record, false)) !== undefined;
-  const record = await shrink(space, entry.record, holds, mostShrinkTries);
-  if (Buffer.compare(record, entry.record) === 0) return entry;
-  const fault = await screen.reproduce(entry, record, true);
-  return fault ? { ...entry, record, fault } : entry;
-}
-
-/** Each distinct fault that the host has met, once. With `shrinking`, on the simplest input found to cause it. */
-export async function faultFindings(bench: Workbench, shrinking: boolean): Promise<Finding[]> {
+/** The findings of the faults that the host has met. */
+export function faultFindings(bench: Workbench, shrinking: boolean): Promise<Finding[]> {
   const { host, space, context } = bench;
-  const lastMoment = performance.now() + allShrinkSeconds * 1000;
-  const findings = new Map<string, Finding & { occurrences: number }>();
-  for (const entry of host.screen.triage.log.entries) {
-    const { fault, module, occurrences } = entry;
-    const location = shownLocation(
-      await locationOf(entry, host.subject.sources[0].cwd),
-      host.subject,
-      context.cacheRoot,
-    );
-    const { kind, message } = await describeFault(fault, module, host.options.callTimeout);
-    // One line compiles to many instructions, and may be seen by several checks.
-    const detail =
-      fault.kind === FaultKind.UndefinedSymbol ? message : fault.kind === FaultKind.Signal ? fault.number : '';
-    const key = `${kind} ${location.file}:${location.line} ${detail}`;
-    const known = findings.get(key);
-    if (known) {
-      known.occurrences += occurrences;
-      continue;
-    }
-    const deadline = Math.min(lastMoment, performance.now() + shrinkSeconds * 1000);
-    const shown = shrinking && !context.signal.aborted ? await shrunk(bench, entry, deadline) : entry;
-    const described = await describeFault(shown.fault, module, host.options.callTimeout);
-    findings.set(key, { ...described, location, input: toJson(space.shape, shown.record), occurrences });
-  }
-  return [...findings.values()];
+  const { screen, subject } = host;
+  const inWords = ({ fault, module }: LoggedFault) => describeFault(fault, module, host.options.callTimeout);
+  const source: FaultSource<LoggedFault> = {
+    faults: screen.triage.log.entries,
+    async identify(entry) {
+      const { fault } = entry;
+      const location = shownLocation(await locationOf(entry, subject.sources[0].cwd), subject, context.cacheRoot);
+      const { kind, message } = await inWords(entry);
+      // One line compiles to many instructions, and may be seen by several checks.
+      const detail =
+        fault.kind === FaultKind.UndefinedSymbol ? message : fault.kind === FaultKind.Signal ? fault.number : '';
+      return { key: `${kind} ${location.file}:${location.line} ${detail}`, location };
+    },
+    describe: async (entry) => ({ ...(await inWords(entry)), input: toJson(space.shape, entry.record) }),
+    async meet(entry, record, fully) {
+      const fault = await screen.reproduce(entry, record, fully);
+      return fault && { ...entry, record, fault };
+    },
+  };
+  return findingsOf(bench, source, shrinking);
 }
 
 /** What else the faults, and the memory that the routine touched, should tell the user. */

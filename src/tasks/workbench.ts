@@ -78,6 +78,16 @@ export async function withWorkbench<Value, Data = undefined>(
   });
 }
 
+/** After Ctrl-C, there is still until this signal to measure what was found. */
+export const lastWord = (): AbortSignal => AbortSignal.timeout(1500);
+
+/** An interrupted bench, working again for that moment. */
+export function withLastWord<Data>(bench: Workbench<Data>): Workbench<Data> {
+  const signal = lastWord();
+  bench.host.screen.interruptOn(signal);
+  return { ...bench, context: { ...bench.context, signal } };
+}
+
 /** The part of a result that says which routine ran, and how it was built. */
 export function identityOf({
   subject,

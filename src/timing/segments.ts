@@ -1,45 +1,51 @@
 import { median } from 'simple-statistics';
 import { stampFields, stampSlots } from '../harness/probes/segment-probes.js';
+import { readingsOf } from './readings.js';
 import { Status } from '../target/addon.js';
 import type { Runner } from '../target/runner.js';
 
-/** From one run of a build with `segmentStamps`: the ticks of one execution of each segment that ran, by its index. */
-export function segmentTicks(readings: Map<number, number>): Map<number, number> {
+/** One run of a build with `segmentStamps`. */
+export interface Stamped {
+  /** What one timestamp costs. */
+  overhead: number;
+  /** Each segment that ran, by its index. `ticks` are of all its executions, without the timestamps'. */
+  segments: Map<number, { executions: number; intervals: number; ticks: number }>;
+}
+
+/** Makes sense of the readings of a run's probes. */
+export function stampsOf(readings: Map<number, number>): Stamped {
   const read = (slot: number, name: keyof typeof stampFields): number =>
     readings.get(slot * stampFields.count + stampFields[name]) ?? 0;
   const overhead = read(stampSlots.empty, 'ticks') / Math.max(1, read(stampSlots.empty, 'intervals'));
-  const ticks = new Map<number, number>();
-  for (const probe of readings.keys()) {
+  const segments: Stamped['segments'] = new Map();
+  for (const [probe, executions] of readings) {
     const slot = Math.floor(probe / stampFields.count);
     if (probe % stampFields.count !== stampFields.executions || slot < stampSlots.firstSegment) continue;
-    const net = read(slot, 'ticks') - overhead * read(slot, 'intervals');
-    ticks.set(slot - stampSlots.firstSegment, Math.max(0, net) / read(slot, 'executions'));
+    const intervals = read(slot, 'intervals');
+    const ticks = Math.max(0, read(slot, 'ticks') - overhead * intervals);
+    segments.set(slot - stampSlots.firstSegment, { executions, intervals, ticks });
   }
-  return ticks;
+  return { overhead, segments };
 }
 
 /**
- * Runs each record once on a build with `segmentStamps`, and gives each segment's median over the runs that reached
- * it, which leaves interrupts out. A stamp drains the pipeline, so these are latencies, and add up to more than a call.
+ * Runs each record once on a build with `segmentStamps`, and gives the ticks of one execution of each segment: the
+ * median over the runs that reached it, which leaves interrupts out. A stamp drains the pipeline, so these are
+ * latencies, and add up to more than a call.
  */
 export async function timeSegments(
   runner: Runner,
   records: Uint8Array[],
   expired: () => boolean,
 ): Promise<{ ticks: Map<number, number>; executions: number }> {
-  const { starts, features, values } = runner.slots;
   const samples = new Map<number, number[]>();
   let executions = 0;
   for (const record of records) {
     if (expired()) break;
     executions++;
     if ((await runner.runOne(record)) !== Status.Ok) continue;
-    const probes = Array.from(
-      features.subarray(starts[0], starts[1]),
-      (probe, at) => [probe, values[starts[0] + at]] as const,
-    );
-    for (const [segment, ticks] of segmentTicks(new Map(probes)))
-      samples.set(segment, [...(samples.get(segment) ?? []), ticks]);
+    for (const [index, segment] of stampsOf(readingsOf(runner.slots)).segments)
+      samples.set(index, [...(samples.get(index) ?? []), segment.ticks / segment.executions]);
   }
   return { ticks: new Map([...samples].map(([segment, all]) => [segment, median(all)])), executions };
 }

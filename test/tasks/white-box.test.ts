@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { segmentStamps } from '../../src/harness/probes/segment-probes.js';
 import { search } from '../../src/index.js';
 import { segmentWeights } from '../../src/objectives/white-box.js';
-import { segmentTicks } from '../../src/timing/segments.js';
+import { stampsOf } from '../../src/timing/segments.js';
 import { runWithProbes } from '../harness/probes/run.js';
 import { workspace } from '../support/workspace.js';
 
@@ -23,9 +23,9 @@ it("takes the stamps' own cost out of a segment's time", () => {
     [20, 1, 1],
   ];
   const readings = new Map([outside, empty, first, second].flat().entries());
-  expect([...segmentTicks(readings)]).toEqual([
-    [0, 20],
-    [1, 0],
+  expect([...stampsOf(readings).segments]).toEqual([
+    [0, { executions: 5, intervals: 10, ticks: 100 }],
+    [1, { executions: 1, intervals: 1, ticks: 0 }],
   ]);
 });
 
@@ -36,9 +36,9 @@ it('charges time to the segment that spends it, not to its caller', async () => 
     int main(void) { f(3); return 0; }`;
   const stamps = ([{ path }]) => segmentStamps({ fn: 'f', location: { file: path, line: 3 } });
   const { data, readings } = await runWithProbes({ 'main.c': text }, stamps);
-  const ticks = segmentTicks(new Map([...readings.entries()].filter(([, value]) => value !== 0)));
+  const { segments } = stampsOf(new Map([...readings.entries()].filter(([, value]) => value !== 0)));
   expect(data.map(({ kind }) => kind)).toEqual(['entry', 'entry', 'loop', 'entry']);
-  expect(ticks.get(0)).toBeGreaterThan(ticks.get(2));
+  expect(segments.get(0).ticks).toBeGreaterThan(segments.get(2).ticks);
 });
 
 const routine = `int f(const unsigned char a[8], unsigned char d) { int s = 0;

@@ -8,6 +8,7 @@ import { loadAddon, Status } from '../../target/addon.js';
 import { claimCpu } from '../../target/cpu.js';
 import { nativeFolder } from '../../target/native-build.js';
 import type { TaskContext } from '../../tasks/context.js';
+import { type FaultSource, findingsOf } from '../../tasks/findings.js';
 import { begin, prepareNative } from '../../tasks/run.js';
 import { describeClock } from '../../timing/clock.js';
 import { Sampler } from '../../timing/sampler.js';
@@ -18,7 +19,7 @@ import type { Callee, FunctionFault } from './protocol.js';
 import type { SearchFunctionRequest } from './request.js';
 import { FunctionRunner } from './runner.js';
 
-export interface MetFault {
+interface MetFault {
   fault: FunctionFault;
   record: Uint8Array;
   occurrences: number;
@@ -40,11 +41,23 @@ export interface FunctionBench {
 }
 
 /** A message often quotes the input, so only the place and the error's name tell two faults apart. */
-export const keyOf = ({ kind, location, message }: FunctionFault): string =>
+const keyOf = ({ kind, location, message }: FunctionFault): string =>
   `${kind} ${location?.file}:${location?.line} ${/^It threw \w*Error/.exec(message) ?? ''}`;
 
-export function findingOf({ space }: FunctionBench, { fault, record, occurrences }: MetFault): Finding {
-  return { ...fault, input: savedOf(space.shape, record), occurrences };
+export function functionFindings(bench: FunctionBench, shrinking: boolean): Promise<Finding[]> {
+  const source: FaultSource<MetFault> = {
+    faults: bench.faults.values(),
+    identify: async ({ fault }) => ({ key: keyOf(fault), location: fault.location }),
+    describe: async ({ fault, record }) => ({ ...fault, input: savedOf(bench.space.shape, record) }),
+    async meet({ fault }, record) {
+      // Each try of a fault that is not a throw would cost a new worker.
+      if (fault.kind !== 'crash' && fault.kind !== 'assertion') return undefined;
+      const [ticks] = await callEach(bench, record, bench.context.signal);
+      const { latest } = bench;
+      return Number.isNaN(ticks) && latest && keyOf(latest.fault) === keyOf(fault) ? latest : undefined;
+    },
+  };
+  return findingsOf(bench, source, shrinking);
 }
 
 /** Calls the function once on each record, and gives the ticks, or NaN for a fault. Fewer come back after `signal`. */

@@ -1,38 +1,21 @@
-import type { Finding, RoutineResult } from '../../result/schema.js';
+import type { RoutineResult } from '../../result/schema.js';
 import type { Found } from '../../search/run.js';
-import { Random } from '../../space/random.js';
-import { shrink } from '../../space/shrink.js';
-import type { Exploration } from '../../tasks/exploration.js';
+import { drawRandom } from '../../tasks/draws.js';
+import type { Candidate, Exploration } from '../../tasks/exploration.js';
 import { climb, explorationOf } from '../../tasks/explore.js';
 import { pickWinner } from '../../timing/finalists.js';
 import type { Inputs } from '../inputs.js';
 import type { ResultFor } from '../request.js';
-import { callEach, type FunctionBench, findingOf, keyOf, type MetFault, withFunction } from './bench.js';
+import { callEach, type FunctionBench, functionFindings, withFunction } from './bench.js';
 import { timeObjective } from './objective.js';
 import type { SearchFunctionRequest } from './request.js';
 import { settle, timeInputs } from './timing.js';
 
-const seconds = { drawing: 0.3, ranking: 0.4, timing: 0.6, shrinking: 1 };
+const seconds = { ranking: 0.4, timing: 0.6 };
 /** Of a budget of evaluations, the most that goes on waiting for the JIT. */
 const settlingShare = 0.25;
 const mostChampions = 3;
-const mostShrunk = 5;
-
-type Candidate = Exploration['candidates'][number];
-
-/** Random inputs that run cleanly, the quickest first. */
-async function drawClean(bench: FunctionBench, most: number, signal: AbortSignal): Promise<Uint8Array[]> {
-  const random = new Random(bench.context.seed + 1);
-  const clean: { record: Uint8Array; ticks: number }[] = [];
-  const deadline = performance.now() + seconds.drawing * 1000;
-  for (let draws = 0; draws < most && performance.now() < deadline && !signal.aborted; draws++) {
-    const record = new Uint8Array(bench.space.stride);
-    bench.space.drawUniform(record, 0, random);
-    const [ticks] = await callEach(bench, record, signal);
-    if (ticks >= 0) clean.push({ record, ticks });
-  }
-  return clean.sort((a, b) => a.ticks - b.ticks).map(({ record }) => record);
-}
+const mostDraws = 31;
 
 /** Stops at the first hang when it seeks the worst case, since nothing slower can be measured. */
 async function explore(bench: FunctionBench): Promise<Exploration & { typical?: Uint8Array }> {
@@ -45,7 +28,13 @@ async function explore(bench: FunctionBench): Promise<Exploration & { typical?: 
   const timer = budget.seconds && setTimeout(() => end.abort(), Math.min(2 ** 31 - 1, budget.seconds * 1000));
   try {
     const allowed = (budget.evaluations ?? Infinity) * settlingShare;
-    const draws = await drawClean(bench, Math.min(31, Math.floor(allowed / 2)), signal);
+    const { clean: draws, typical } = await drawRandom(bench, {
+      wanted: Math.min(mostDraws, Math.floor(allowed / 2)),
+      async costOf(record) {
+        const ticks = (await callEach(bench, record, signal)).at(0);
+        return Number.isNaN(ticks) ? 'faulted' : (ticks ?? 'paused');
+      },
+    });
     const specimens = draws.slice(0, runner.capacity - 1).map((record) => ({ record, call: 0 }));
     if (draws.length > 0) await settle(bench, specimens, signal, allowed / 2);
 
@@ -66,7 +55,6 @@ async function explore(bench: FunctionBench): Promise<Exploration & { typical?: 
       evaluations: budget.evaluations && budget.evaluations - start.evaluations,
     };
     const outcome = await climb(bench, objective, 'ticks', { ...guidance, budget: left, signal, onImprovement }, start);
-    const typical = draws.at(draws.length >> 1);
     const fallback = champions.length === 0 && draws.at(goal === 'worst' ? -1 : 0);
     const candidates = [
       ...champions,
@@ -105,21 +93,6 @@ async function conclude(
   return { best: { ...best, foundAfter: winner.foundAfter }, ...(usual?.cycles && { typical: usual }) };
 }
 
-/** A throw is shown on the simplest input found to cause it. Each try of any other fault would cost a new worker. */
-async function shrunk(bench: FunctionBench, met: MetFault): Promise<MetFault> {
-  if (met.fault.kind !== 'crash' && met.fault.kind !== 'assertion') return met;
-  const signal = AbortSignal.any([bench.context.signal, AbortSignal.timeout(seconds.shrinking * 1000)]);
-  let simplest = met;
-  const holds = async (record: Uint8Array): Promise<boolean> => {
-    const [ticks] = await callEach(bench, record, signal);
-    if (!Number.isNaN(ticks) || !bench.latest || keyOf(bench.latest.fault) !== keyOf(met.fault)) return false;
-    simplest = bench.latest;
-    return true;
-  };
-  await shrink(bench.space, met.record, holds, 3000);
-  return { ...simplest, occurrences: met.occurrences };
-}
-
 export function searchFunction<I extends Inputs>(request: SearchFunctionRequest<I>): Promise<ResultFor<I>> {
   return withFunction('search', request, async (bench) => {
     const { candidates, typical, evaluations, seconds, history } = await explore(bench);
@@ -127,10 +100,7 @@ export function searchFunction<I extends Inputs>(request: SearchFunctionRequest<
     const endedByHang = hung.aborted && routine.goal === 'worst';
     context.onProgress({ kind: 'measuring' });
     const conclusion = await conclude(bench, candidates, typical);
-    const findings: Finding[] = [];
-    for (const met of [...bench.faults.values()].map((each) => ({ ...each }))) {
-      findings.push(findingOf(bench, findings.length < mostShrunk ? await shrunk(bench, met) : met));
-    }
+    const findings = await functionFindings(bench, true);
     return {
       metric: 'time',
       strategy: routine.strategy.name,

@@ -2,8 +2,7 @@ import { type Figure, type Limit, repeatedFigure } from '../../facts/limits.js';
 import type { MeasuredCase } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { describeClock } from '../../timing/clock.js';
-import { timeCases } from '../cases.js';
-import { finalistsOf } from '../conclude.js';
+import { finalistsOf, timeCases } from '../cases.js';
 import type { Exploration } from '../exploration.js';
 import type { Workbench } from '../workbench.js';
 

@@ -1,6 +1,5 @@
 import type { RoutineResult } from '../../result/schema.js';
-import { pickWinner } from '../../timing/finalists.js';
-import { type Case, examine, timeCases } from '../cases.js';
+import { finalistsOf, timeCases, type Vetted, winnerAmong } from '../cases.js';
 import { Contest, playRounds } from './rounds.js';
 import type { Trial } from './score.js';
 import type { TaskContext } from '../context.js';
@@ -16,26 +15,18 @@ const timeTolerance = 0.02;
 const secondsToPick = 0.04;
 const secondsToTimeEach = 0.1;
 
-async function winnerOf(bench: Workbench, { candidates }: Run) {
-  const finalists = [];
-  for (const { record, foundAfter } of candidates) {
-    const found = await examine(bench, record);
-    if (typeof found === 'object') finalists.push({ ...found, foundAfter });
-  }
-  if (finalists.length === 0) return undefined;
-  return pickWinner(await bench.sampler(), finalists, bench.routine.goal, secondsToPick, bench.context.signal);
-}
-
 /** Each run's times were taken at its own moment, so its history gives way to its winner, timed beside all the others. */
 async function retime(bench: Workbench, runs: Run[]): Promise<void> {
   bench.context.onProgress({ kind: 'measuring' });
-  const keyOf = ({ record }: Case): string => Buffer.from(record).toString('latin1');
-  const winners = [];
-  for (const run of runs) winners.push(await winnerOf(bench, run));
-  const distinct = new Map(winners.flatMap((winner) => (winner ? [[keyOf(winner), winner]] : [])));
+  const keyOf = ({ record }: Vetted): string => Buffer.from(record).toString('latin1');
+  const winners: (Vetted | undefined)[] = [];
+  for (const { candidates } of runs) {
+    const finalists = await finalistsOf(bench, candidates);
+    winners.push(finalists.length > 0 ? await winnerAmong(bench, finalists, secondsToPick) : undefined);
+  }
+  const distinct = new Map(winners.flatMap((winner) => (winner ? [[keyOf(winner), winner.found]] : [])));
   const seconds = secondsToTimeEach * distinct.size;
-  const timed =
-    distinct.size > 0 ? await timeCases(bench, [...distinct.values()], { seconds, signal: bench.context.signal }) : [];
+  const timed = await timeCases(bench, [...distinct.values()], { seconds, signal: bench.context.signal });
   const costs = new Map([...distinct.keys()].map((key, index) => [key, timed[index].cycles?.estimate]));
   for (const [index, winner] of winners.entries()) {
     const cost = winner && costs.get(keyOf(winner));

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import type { Explanation } from '../../result/explanation.js';
+import { readingsOf } from '../../timing/readings.js';
 import { Status } from '../../target/addon.js';
 import type { Specimen } from '../../timing/sampler.js';
 import type { Workbench } from '../workbench.js';
@@ -14,9 +15,7 @@ export async function profileOf(
 ): Promise<Profile | undefined> {
   const { counted, screen } = host;
   const options = { focus: call, stepLimit: screen.triage.limit.suspicious, signal: context.signal };
-  if ((await counted.runOne(record, options)) !== Status.Ok) return undefined;
-  const { starts, features, values } = counted.slots;
-  return new Map(Array.from(features.subarray(starts[0], starts[1]), (block, at) => [block, values[starts[0] + at]]));
+  return (await counted.runOne(record, options)) === Status.Ok ? readingsOf(counted.slots) : undefined;
 }
 
 /** Adds up both profiles under the key of each block's line, the dearest first. */

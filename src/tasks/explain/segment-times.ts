@@ -1,23 +1,16 @@
 import { median, sum } from 'simple-statistics';
 import { buildModule } from '../../harness/build.js';
-import { segmentStamps, stampFields, stampSlots } from '../../harness/probes/segment-probes.js';
+import { segmentStamps } from '../../harness/probes/segment-probes.js';
 import type { Explanation } from '../../result/explanation.js';
 import type { Cycles } from '../../result/schema.js';
+import { readingsOf } from '../../timing/readings.js';
 import { LongpoleError } from '../../support/errors.js';
 import { Status } from '../../target/addon.js';
-import type { Runner } from '../../target/runner.js';
 import { nothing, type Specimen } from '../../timing/sampler.js';
-import { segmentTicks } from '../../timing/segments.js';
+import { type Stamped, stampsOf } from '../../timing/segments.js';
 import type { Workbench } from '../workbench.js';
 import type { CodeMap } from './code-map.js';
 import type { Profile } from './profile.js';
-
-/** One call on the build with timestamps. */
-export interface Stamped {
-  /** What one timestamp costs. */
-  overhead: number;
-  segments: Map<number, { executions: number; intervals: number; ticks: number }>;
-}
 
 /** Below these, blocks are so short that no timestamp could time them, and the extra build is not made. */
 const worthStamping = { ticksPerBlock: 10, ticks: 400 };
@@ -29,21 +22,6 @@ const leastSignal = 3;
 const leastShare = 0.02;
 /** Timestamps keep segments from overlapping. Past this multiple of the plain call, they describe another program. */
 const mostInflation = 1.25;
-
-function readStamps({ slots: { starts, features, values } }: Runner): Stamped {
-  const readings = new Map(
-    Array.from(features.subarray(starts[0], starts[1]), (probe, at) => [probe, values[starts[0] + at]]),
-  );
-  const read = (slot: number, field: number): number => readings.get(slot * stampFields.count + field) ?? 0;
-  const segments: Stamped['segments'] = new Map();
-  for (const [index, ticks] of segmentTicks(readings)) {
-    const slot = stampSlots.firstSegment + index;
-    const [executions, intervals] = [read(slot, stampFields.executions), read(slot, stampFields.intervals)];
-    segments.set(index, { executions, intervals, ticks: ticks * executions });
-  }
-  const { empty } = stampSlots;
-  return { overhead: read(empty, stampFields.ticks) / Math.max(1, read(empty, stampFields.intervals)), segments };
-}
 
 /** Each segment's share of the plain call, where its median stands clear of the timestamps and the shares add up. */
 export function trustedSegments(calls: Stamped[], plainTicks: number) {
@@ -98,7 +76,7 @@ export async function segmentTimes(
     // The two builds take turns, and the first run after a change of process is not warm.
     for (let run = 0; run < 2; run++)
       if ((await runner.runOne(winner.record, { focus: winner.call, signal })) !== Status.Ok) return undefined;
-    calls.push(readStamps(runner));
+    calls.push(stampsOf(readingsOf(runner.slots)));
     const samples = await sampler.sample([winner, nothing], 'warm', 1, signal);
     plain.push(...samples[0]);
     empty.push(...samples[1]);

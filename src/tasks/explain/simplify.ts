@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Explanation } from '../../result/explanation.js';
+import { readingsOf } from '../../timing/readings.js';
 import type { Column } from '../../space/columns.js';
 import { shrink } from '../../space/shrink.js';
 import type { Space } from '../../space/space.js';
@@ -61,8 +62,7 @@ async function simplestAlike(bench: Workbench, winner: Case): Promise<Uint8Array
   const isTimed = routine.metric === 'time';
   // A run that is limited by evaluations alone must repeat, so there the clock has no say.
   const trials = new Trials(bench, winner, isTimed || routine.budget ? seconds.shrinking : Infinity);
-  const { starts, features, values } = host.screen.slots;
-  const counts = () => [features, values].map((view) => view.slice(starts[0], starts[1]));
+  const counts = () => readingsOf(host.screen.slots);
   if (trials.room() < 2 || !(await trials.run([winner.record]))) return winner.record;
   const path = counts();
   const isAlike = async (record: Uint8Array): Promise<boolean> => {

@@ -1,5 +1,6 @@
 import { Status } from '../../target/addon.js';
 import type { Case } from '../cases.js';
+import { costIn } from '../cost.js';
 import type { Workbench } from '../workbench.js';
 
 export interface Outcome {
@@ -12,9 +13,8 @@ export interface Outcome {
 /** In steps, of which a machine takes about a billion a second. */
 const work = { allowed: 8e7, batch: 2e4, perByte: 12 };
 
-export function costOf({ routine: { metric } }: Workbench, { steps, stackBytes, heapBytes }: Case): number {
-  return (metric === 'stack' ? stackBytes : metric === 'heap' ? heapBytes : undefined) ?? steps;
-}
+/** The bytes or the steps. A case has no time yet, so on that metric its steps stand in. */
+export const costOf = ({ routine }: Workbench, found: Case): number => costIn(routine.metric, found) ?? found.steps;
 
 /**
  * Runs variations of the winner for a moment. That is counted in work, so that the outcome can repeat, and `seconds`

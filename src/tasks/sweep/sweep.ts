@@ -1,16 +1,15 @@
 import type { RoutineResult } from '../../result/schema.js';
 import { Space } from '../../space/space.js';
 import { LongpoleError } from '../../support/errors.js';
-import { pickWinner } from '../../timing/finalists.js';
-import type { Case } from '../cases.js';
-import { conclude, finalistsOf } from '../conclude.js';
-import type { TaskContext } from '../context.js';
+import { type Case, finalistsOf, winnerAmong } from '../cases.js';
+import { conclude } from '../conclude.js';
+import { costIn } from '../cost.js';
 import type { Exploration, Guidance } from '../exploration.js';
-import { after, explore, outset } from '../explore.js';
+import { exploreRest, outset } from '../explore.js';
 import type { Workbench } from '../workbench.js';
 import { type SweepRange, sizesOf } from './range.js';
 import { pinned, stretched } from './resize.js';
-import { costIn, judgeSweep } from './verdict.js';
+import { judgeSweep } from './verdict.js';
 
 /** For choosing among the finalists of each size but the last. */
 const rankingSeconds = 0.08;
@@ -28,16 +27,6 @@ function spaceAt({ space }: Workbench, name: string, size: number): Space {
   const shape = pinned(space.shape, name, size);
   if (shape) return new Space(shape);
   throw new LongpoleError('usage', `--sweep: ${name} is not an integer input. Name a parameter, a global or a field.`);
-}
-
-/** The bench for one size, with its share of what is left of the budget. */
-function benchFor(whole: Workbench, space: Space, share: number, spent: typeof outset): Workbench {
-  const { routine, context } = whole;
-  const budget = routine.budget && Math.max(1e-3, (routine.budget - spent.seconds) * share);
-  const evals = routine.evals && Math.ceil((routine.evals - spent.evaluations) * share);
-  const onProgress: TaskContext['onProgress'] = (event) =>
-    context.onProgress(event.kind === 'searching' ? { ...event, ...after(spent, event) } : event);
-  return { ...whole, space, routine: { ...routine, budget, evals }, context: { ...context, onProgress } };
 }
 
 function repaired(space: Space, record: Uint8Array): Uint8Array {
@@ -62,9 +51,7 @@ export async function sweep(
   for (const [index, size] of sizes.entries()) {
     if (last && (context.signal.aborted || spent.evaluations >= (routine.evals ?? Infinity))) break;
     const space = spaceAt(whole, range.name, size);
-    // Larger sizes are harder and slower, so the nth size gets n shares.
-    const sharesLeft = (sizes.length * (sizes.length + 1) - index * (index + 1)) / 2;
-    const bench = benchFor(whole, space, (index + 1) / sharesLeft, spent);
+    const bench = { ...whole, space };
     const former = stages.at(-1);
     const seeds = former?.exploration.candidates.slice(0, carriedOver).map(({ record }) => record) ?? [];
     const starts = [
@@ -73,30 +60,23 @@ export async function sweep(
         : []),
       ...(guidance.starts ?? []).map((record) => repaired(space, record)),
     ];
-    const own = await explore(bench, { ...guidance, starts });
-    const exploration = {
-      ...after(spent, own),
-      candidates: own.candidates.map((each) => ({ ...each, foundAfter: after(spent, each.foundAfter) })),
-      history: own.history.map((point) => ({ ...point, ...after(spent, point) })),
-      exact: own.exact,
-    };
-    spent = after(spent, own);
+    // Larger sizes are harder and slower, so the nth size gets n shares.
+    const sharesLeft = (sizes.length * (sizes.length + 1) - index * (index + 1)) / 2;
+    const exploration = await exploreRest(bench, { ...guidance, starts }, spent, (index + 1) / sharesLeft);
+    spent = { evaluations: exploration.evaluations, seconds: exploration.seconds };
     last = { bench, exploration };
-    const finalists = (await finalistsOf(bench, exploration.candidates)).map(({ found }) => found);
+    const finalists = await finalistsOf(bench, exploration.candidates);
     if (finalists.length === 0) {
       if (!context.signal.aborted) notes.push(`No input ran cleanly at ${range.name} = ${size}, so the sweep ended.`);
       break;
     }
-    const seconds = index < sizes.length - 1 ? rankingSeconds : 0;
-    const winner = seconds
-      ? await pickWinner(await bench.sampler(), finalists, routine.goal, seconds, context.signal)
-      : finalists[0];
-    stages.push({ size, bench, exploration, winner });
+    const { found } = index < sizes.length - 1 ? await winnerAmong(bench, finalists, rankingSeconds) : finalists[0];
+    stages.push({ size, bench, exploration, winner: found });
   }
 
   const { bench, exploration } = stages.at(-1) ?? (last as NonNullable<typeof last>);
   const smaller = stages.slice(0, -1).map(({ winner }) => winner);
-  const { alongside = [], ...conclusion } = await conclude({ ...bench, routine, context }, exploration, {
+  const { alongside = [], ...conclusion } = await conclude(bench, exploration, {
     explained: true,
     others: smaller,
   });

@@ -1,4 +1,4 @@
-import type { MeasuredCase, RoutineResult, Sweep } from '../../result/schema.js';
+import type { RoutineResult, Sweep } from '../../result/schema.js';
 import { fitGrowth, type Precision } from '../../stats/growth.js';
 import { growths } from '../../support/growths.js';
 import type { Routine } from '../options.js';
@@ -8,11 +8,6 @@ const precisions: Record<'count' | 'time', Precision> = {
   count: { share: 0.02, smallest: 1 },
   time: { share: 0.05, smallest: 200 },
 };
-
-export function costIn(metric: Routine['metric'], measured: MeasuredCase): number | undefined {
-  const { cycles, steps, stackBytes, heapBytes } = measured;
-  return { time: cycles?.estimate, steps, stack: stackBytes, heap: heapBytes }[metric];
-}
 
 /** Fits the points, and holds the fit against `--max-growth`. A sweep that is not `complete` can fail but not pass. */
 export function judgeSweep(

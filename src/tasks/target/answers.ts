@@ -2,10 +2,11 @@
 import type { Best, MeasuredCase, RoutineResult } from '../../result/schema.js';
 import { toJson } from '../../space/json.js';
 import { signOf } from '../../timing/goal.js';
+import { costIn } from '../cost.js';
 import type { Exploration, Guidance } from '../exploration.js';
 import { recordOf, type SavedInput } from '../input-files.js';
 import { identityOf } from '../workbench.js';
-import { costOf, type TargetBench, type TargetCase, type Unmeasured } from './bench.js';
+import { type TargetBench, type TargetCase, type Unmeasured } from './bench.js';
 
 /** A board's readings may vary, so its first reading alone does not pick the winner. */
 const mostFinalists = 3;
@@ -22,7 +23,8 @@ export async function winnerOf(
     const measured = await bench.measure(record);
     if (typeof measured === 'object' && finalists.push({ ...measured, foundAfter }) === mostFinalists) break;
   }
-  return finalists.sort((a, b) => signOf(routine.goal) * (costOf(a, routine) - costOf(b, routine)))[0];
+  const costOf = (finalist: TargetCase): number => signOf(routine.goal) * (costIn(routine.metric, finalist) ?? 0);
+  return finalists.sort((a, b) => costOf(a) - costOf(b))[0];
 }
 
 async function closing(bench: TargetBench, shrinking: boolean, ownNotes: string[]) {

@@ -36,10 +36,6 @@ export function metricOf({ metric }: Routine): 'time' | 'stack' {
   );
 }
 
-export function costOf({ cycles, stackBytes = 0 }: TargetCase, routine: Routine): number {
-  return routine.metric === 'stack' ? stackBytes : cycles.estimate;
-}
-
 /** The median and the range of a target's readings for one input. */
 export function targetCycles(readings: number[], hertz: number | undefined): Cycles {
   const sorted = readings.toSorted((a, b) => a - b);

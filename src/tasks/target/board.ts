@@ -1,7 +1,5 @@
-import { memoryObjective } from '../../objectives/memory.js';
 import { RecordKeeper } from '../../objectives/records.js';
 import { screenedObjective } from '../../objectives/screened.js';
-import { stepsObjective } from '../../objectives/steps.js';
 import type { Finding } from '../../result/schema.js';
 import type { Objective } from '../../search/objective.js';
 import { toJson } from '../../space/json.js';
@@ -11,10 +9,10 @@ import { Status } from '../../target/addon.js';
 import type { Reading } from '../../target/board/protocol.js';
 import { Rig } from '../../target/board/rig.js';
 import { signOf } from '../../timing/goal.js';
-import { drawTypical } from '../cases.js';
 import type { TaskContext } from '../context.js';
+import { drawOnHost } from '../draws.js';
 import type { Exploration, Guidance } from '../exploration.js';
-import { climb, explorationOf } from '../explore.js';
+import { climb, exactObjective, explorationOf } from '../explore.js';
 import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
 import { type Workbench, withWorkbench } from '../workbench.js';
@@ -101,13 +99,12 @@ class BoardBench implements TargetBench {
   /** Searches on the host, tries the shortlist of that on the rig, and goes on searching there while the budget lasts. */
   async explore(guidance: Guidance): Promise<Exploration> {
     const { routine, context, space, bench } = this;
-    const { budget: seconds, evals, goal } = routine;
-    const { host } = bench;
-    const counting = host.metered ? memoryObjective(host, host.metered, 'stack', goal) : stepsObjective(host, goal);
+    const { budget: seconds, evals } = routine;
+    const counting = exactObjective(bench);
     const keeper = new RecordKeeper(counting, space.stride);
     const onRig = evals && Math.min(shares.mostRigEvaluations, Math.ceil(evals * shares.rigEvaluations));
     const onHost = explorationOf(
-      await climb(bench, keeper.aimedAt(), host.metered ? 'bytes' : 'steps', {
+      await climb(bench, keeper.aimedAt(), routine.metric === 'stack' ? 'bytes' : 'steps', {
         ...guidance,
         budget: {
           seconds: seconds && seconds * shares.hostSeconds,
@@ -152,7 +149,7 @@ class BoardBench implements TargetBench {
   }
 
   async typical(): Promise<Uint8Array | undefined> {
-    return (await drawTypical(this.bench)).typical;
+    return (await drawOnHost(this.bench)).typical;
   }
 
   async findings(shrinking: boolean): Promise<Finding[]> {

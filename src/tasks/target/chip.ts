@@ -5,8 +5,6 @@ import { chipObjective } from '../../objectives/chip.js';
 import type { Finding } from '../../result/schema.js';
 import type { Objective } from '../../search/objective.js';
 import { toJson } from '../../space/json.js';
-import { Random } from '../../space/random.js';
-import { shrink } from '../../space/shrink.js';
 import { Space } from '../../space/space.js';
 import type { Subject } from '../../subject/subject.js';
 import { describeFault, locateFault } from '../../target/avr/fault.js';
@@ -14,23 +12,22 @@ import { Machine } from '../../target/avr/machine.js';
 import { keyOf, type LoggedFault, Simulator } from '../../target/avr/simulator.js';
 import type { ProbedBench } from '../bounds/probed.js';
 import type { TaskContext } from '../context.js';
+import { drawRandom } from '../draws.js';
 import type { Exploration, Guidance } from '../exploration.js';
 import { climb, explorationOf } from '../explore.js';
-import { shownLocation } from '../findings.js';
+import { type FaultSource, findingsOf, shownLocation } from '../findings.js';
 import type { Routine } from '../options.js';
+import { lastWord } from '../workbench.js';
 import { metricOf, type TargetBench, type TargetCase, targetCycles, type Unmeasured } from './bench.js';
 
 /** In the chip's cycles, not seconds, so that a seed gives the same result on any machine. */
-const effort = { typical: 10_000_000, shrinkingOne: 20_000_000, shrinkingAll: 100_000_000 };
-const mostShrinkTries = 3000;
-const typicalDraws = { wanted: 63, most: 5000 };
-const lastWordMilliseconds = 1500;
+const effort = { drawing: 10_000_000, shrinking: { each: 20_000_000, all: 100_000_000 } };
 
 /** A routine on a simulated chip, where every figure is exact. */
 export class ChipBench implements TargetBench {
   readonly space: Space;
   readonly title: string;
-  private interruptedAt: number | undefined;
+  private lastWord: AbortSignal | undefined;
 
   private constructor(
     readonly routine: Routine,
@@ -52,10 +49,9 @@ export class ChipBench implements TargetBench {
     return new ChipBench(routine, context, subject, chip, simulator);
   }
 
-  /** After Ctrl-C there is still a moment to measure what was found. */
   private readonly expired = (): boolean => {
-    if (this.context.signal.aborted) this.interruptedAt ??= performance.now();
-    return performance.now() > (this.interruptedAt ?? Infinity) + lastWordMilliseconds;
+    if (this.context.signal.aborted) this.lastWord ??= lastWord();
+    return this.lastWord?.aborted === true;
   };
 
   /** The routine's metric towards its goal. */
@@ -99,56 +95,37 @@ export class ChipBench implements TargetBench {
   }
 
   async typical(): Promise<Uint8Array | undefined> {
-    const { simulator, space, context } = this;
-    const random = new Random(context.seed + 1);
-    const clean: { record: Uint8Array; cycles: number }[] = [];
-    const until = simulator.simulatedCycles + effort.typical;
-    for (let draws = 0; draws < typicalDraws.most && clean.length < typicalDraws.wanted; draws++) {
-      if (context.signal.aborted || (draws >= 3 && simulator.simulatedCycles > until)) break;
-      const record = new Uint8Array(space.stride);
-      space.drawUniform(record, 0, random);
-      if ((await simulator.run(record, this.expired)) === 'finished')
-        clean.push({ record, cycles: simulator.machine.cycles });
-    }
-    return clean.sort((a, b) => a.cycles - b.cycles).at(clean.length >> 1)?.record;
-  }
-
-  async findings(shrinking: boolean): Promise<Finding[]> {
-    const { simulator, subject, context, space } = this;
-    const lastCycle = simulator.simulatedCycles + effort.shrinkingAll;
-    const findings = new Map<string, Finding & { occurrences: number }>();
-    for (const entry of simulator.faults.values()) {
-      const { fault, image, occurrences } = entry;
-      const location = shownLocation(await locateFault(fault, image), subject, context.cacheRoot);
-      const { kind, message } = describeFault(fault, image);
-      // One line compiles to many instructions, and a stack runs out wherever it happens to.
-      const key =
-        fault.cause === 'stack' || kind === 'undefined-symbol' ? message : `${kind} ${location.file}:${location.line}`;
-      const known = findings.get(key);
-      if (known) {
-        known.occurrences += occurrences;
-        continue;
-      }
-      const until = Math.min(lastCycle, simulator.simulatedCycles + effort.shrinkingOne);
-      const shown = shrinking ? await this.shrunk(entry, until) : entry;
-      const input = toJson(space.shape, shown.record);
-      findings.set(key, { ...describeFault(shown.fault, image), location, input, occurrences });
-    }
-    return [...findings.values()];
-  }
-
-  private async shrunk(entry: LoggedFault, until: number): Promise<LoggedFault> {
-    const { simulator, context } = this;
-    let simplest = entry;
-    const holds = async (record: Uint8Array): Promise<boolean> => {
-      if (simulator.simulatedCycles > until || context.signal.aborted) return false;
-      const fault = await simulator.attempt(record, this.expired);
-      const isSame = typeof fault === 'object' && keyOf(fault) === keyOf(entry.fault);
-      if (isSame) simplest = { ...entry, fault, record: record.slice() };
-      return isSame;
+    const { simulator } = this;
+    const until = simulator.simulatedCycles + effort.drawing;
+    const costOf = async (record: Uint8Array) => {
+      const outcome = await simulator.run(record, this.expired);
+      return outcome === 'finished' ? simulator.machine.cycles : outcome;
     };
-    await shrink(this.space, entry.record, holds, mostShrinkTries);
-    return simplest;
+    return (await drawRandom(this, { costOf, isSpent: () => simulator.simulatedCycles > until })).typical;
+  }
+
+  findings(shrinking: boolean): Promise<Finding[]> {
+    const { simulator, subject, context, space, expired } = this;
+    const source: FaultSource<LoggedFault> = {
+      faults: simulator.faults.values(),
+      async identify({ fault, image }) {
+        const location = shownLocation(await locateFault(fault, image), subject, context.cacheRoot);
+        const { kind, message } = describeFault(fault, image);
+        // One line compiles to many instructions, and a stack runs out wherever it happens to.
+        const isAnywhere = fault.cause === 'stack' || kind === 'undefined-symbol';
+        return { key: isAnywhere ? message : `${kind} ${location.file}:${location.line}`, location };
+      },
+      describe: async ({ fault, image, record }) => ({
+        ...describeFault(fault, image),
+        input: toJson(space.shape, record),
+      }),
+      async meet(entry, record) {
+        const fault = await simulator.attempt(record, expired);
+        return typeof fault === 'object' && keyOf(fault) === keyOf(entry.fault) ? { ...entry, fault, record } : undefined;
+      },
+      effort: { ...effort.shrinking, now: () => simulator.simulatedCycles },
+    };
+    return findingsOf(this, source, shrinking);
   }
 
   remarks(): ReturnType<TargetBench['remarks']> {

@@ -1,4 +1,5 @@
 import type { Objective } from '../../search/objective.js';
+import { readingsOf } from '../../timing/readings.js';
 
 export interface Profile {
   record: Uint8Array;
@@ -23,9 +24,7 @@ export async function profilesOf(
     const batch = { records: record, count: 1, costs: new Float64Array(1), distances: new Float64Array(1) };
     const { completed, feedback } = await objective.evaluate(batch, { executions: Infinity, expired });
     if (completed === 0 || batch.costs[0] === Infinity || !feedback) continue;
-    const features = feedback.features.subarray(feedback.starts[0], feedback.starts[1]);
-    const counts = new Map(Array.from(features, (feature, i) => [feature, feedback.values[feedback.starts[0] + i]]));
-    profiles.push({ record, cost: batch.costs[0], counts });
+    profiles.push({ record, cost: batch.costs[0], counts: readingsOf(feedback) });
   }
   return profiles;
 }
