@@ -21,7 +21,7 @@ export async function searchRoutine(routine: Routine, context: TaskContext): Pro
   if (routine.target) {
     const [{ withTarget }, { searchOn }] = await Promise.all([
       import('./target/open.js'),
-      import('./target/answers.js'),
+      import('./target/search.js'),
     ]);
     return withTarget(routine, context, async (bench) => searchOn(bench, await readGuidance(bench)));
   }

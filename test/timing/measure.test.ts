@@ -18,6 +18,19 @@ test('each state has an estimate inside its interval and its extremes, and cases
   }
 });
 
+test.each([
+  ['stack', 'worst', [1, 2, 2]],
+  ['heap', 'worst', [1, 2, 2]],
+  ['stack', 'best', [3, 1, 1]],
+  ['steps', 'worst', [3, 2, 1]],
+])('measure ranks by %s towards the %s case, whatever the times', async (metric, goal, ranks) => {
+  const code = `#include <stdlib.h>\n${spin}void *volatile kept;
+    __attribute__((noinline)) void roomy(void) { volatile char room[4096]; room[0] = 1; kept = malloc(500); }
+    void f(unsigned n) { if (n == 0) roomy(); else spin(n); }`;
+  const result = await measureC(code, [{ n: 0 }, { n: 20_000 }, { n: 90_000 }], { metric, goal });
+  expect([result.metric, result.cases.map(({ rank }) => rank)]).toEqual([metric, ranks]);
+});
+
 test('nanoseconds agree with the wall clock, and a sleep is neither cut short nor discounted', async () => {
   const { cases } = await measureC('#include <unistd.h>\nvoid f(unsigned n) { usleep(n); }', [{ n: 30_000 }]);
   expect(cases[0].cycles.nanoseconds.estimate).toBeGreaterThan(29e6);
