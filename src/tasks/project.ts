@@ -90,6 +90,9 @@ function overlaid(lower: Options, upper: Options): Options {
   };
 }
 
+/** Their searches build on each other or are compared, so they cannot share the work among cores. */
+const commandsOnOneCore = ['solve', 'falsify', 'cover', 'model', 'compare'];
+
 type RoutineMaker = (name: string, cwd: string, given: Options) => Project['routines'][number];
 
 function routineMaker(command: string): RoutineMaker {
@@ -122,6 +125,7 @@ function routineMaker(command: string): RoutineMaker {
     if (rest.sweep && ['search', 'measure'].includes(command)) description.inputs = sweptInputs(inputs, rest.sweep);
     return {
       ...settings,
+      ...(commandsOnOneCore.includes(command) && { jobs: 1 }),
       description,
       target,
       budget,
@@ -168,6 +172,9 @@ async function wholeProject(command: string, request: ProjectRequest): Promise<P
   const folder = resolve(cwd);
   const flags = anchored(parseOptions(given), folder);
   const refuse = (message: string): LongpoleError => new LongpoleError('usage', message);
+  // A `jobs` key in the file is there for the other commands.
+  if (commandsOnOneCore.includes(command) && (flags.jobs ?? 1) > 1)
+    throw refuse(`--jobs: ${command} runs on one core. Leave it out; search, bounds and regress can use more.`);
   if (flags.sources?.length) {
     if (config !== undefined || only.length > 0) {
       throw refuse('--config and --only pick routines from a file. Give either those or source files, not both.');

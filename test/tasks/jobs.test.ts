@@ -3,6 +3,8 @@ import { MessageChannel } from 'node:worker_threads';
 import { expect, test } from 'vitest';
 import { mergeExplorations } from '../../src/tasks/jobs/merge.js';
 import { sharingOver } from '../../src/tasks/jobs/messages.js';
+import { resolveProject } from '../../src/tasks/project.js';
+import { workspace } from '../support/workspace.js';
 import { searchC, spin } from '../target/routines.js';
 
 const code = `#include <stdlib.h>\n${spin}void f(unsigned short n, int other) { if (n % 4 == 1) abort(); spin(n >> 6); }`;
@@ -45,4 +47,11 @@ test('the best of all jobs leads, and the history only improves', () => {
   expect(merged.candidates.map(({ record }) => record)).toEqual(['b', 'a', 'b again', 'a again']);
   expect(merged.history.map(({ cost }) => cost)).toEqual([10, 40]);
   expect(merged.evaluations).toBe(200);
+});
+
+test.each(['solve', 'falsify', 'cover', 'model', 'compare'])('%s refuses the flag and passes over the key', async (command) => {
+  const cwd = workspace({ 'longpole.yaml': 'defaults: { jobs: 4 }\nroutines: { f: { sources: f.c } }' });
+  const jobsOf = async (name, flags) => (await resolveProject(name, { cwd, ...flags })).routines[0].jobs;
+  await expect(jobsOf(command, { jobs: 2 })).rejects.toThrow(`--jobs: ${command} runs on one core.`);
+  expect([await jobsOf(command, {}), await jobsOf(command, { jobs: 1 }), await jobsOf('search', {})]).toEqual([1, 1, 4]);
 });
