@@ -22,7 +22,10 @@ export async function pickWinner<T extends Finalist>(
 ): Promise<T> {
   const sign = signOf(goal);
   if (finalists.length > 1 && goal === 'worst') await sampler.economise(finalists, signal);
+  const deadline = performance.now() + seconds * 1000;
   let field = finalists.map((finalist) => ({ finalist, samples: [] as number[] }));
+  const favourite = () =>
+    field.reduce((best, each) => (sign * each.finalist.steps < sign * best.finalist.steps ? each : best));
   for (let stage = 0; stage < stages && field.length > 1 && !signal?.aborted; stage++) {
     const specimens = field.map(({ finalist }) => finalist);
     const fresh = await sampler.sampleFor(specimens, rankingState(goal), seconds / stages, 1, signal);
@@ -33,10 +36,10 @@ export async function pickWinner<T extends Finalist>(
       const behind = gap(each, leader);
       return sign * behind.mean <= 0 || !differs(behind, level);
     });
+    // Slow calls go past the time, which is worth it only while a rival is ahead of the one that would win a tie.
+    if (performance.now() > deadline && leader === favourite()) break;
   }
-  return field
-    .map(({ finalist }) => finalist)
-    .reduce((best, each) => (sign * each.steps < sign * best.steps ? each : best));
+  return favourite().finalist;
 }
 
 /**

@@ -20,6 +20,8 @@ export interface MeasureOptions {
   signal?: AbortSignal;
 }
 
+/** Each takes four calls of every specimen at least, so a slow routine gets fewer, and a wider interval for it. */
+const processes = { most: 10, least: 3, spareSeconds: 1 };
 /** The state that ranks gets this share of the time, and the other two split the rest. */
 const rankingShare = 0.7;
 /** Checking whether the predictor can be untrained briefly pays only for a few specimens and many samples. */
@@ -56,12 +58,12 @@ export async function measureTimes(
   else sampler.untrainFully();
 
   const visits = new Visits(sampler, specimens, signal);
-  let processes = 10;
-  const other = (seconds * (1 - rankingShare)) / 2 / processes;
-  const secondsEach = (seconds * rankingShare) / processes;
-  for (let process = 0; process < processes && !signal?.aborted; process++) {
-    const roundSeconds = await visits.add({ warm: other, untrained: other, cold: other, [ranking]: secondsEach });
-    if (process === 0 && roundSeconds > 0.1) processes = roundSeconds > 0.5 ? 3 : 4;
+  const other = (seconds * (1 - rankingShare)) / 2 / processes.most;
+  const secondsEach = (seconds * rankingShare) / processes.most;
+  const lastStart = performance.now() + (seconds + processes.spareSeconds) * 1000;
+  for (let process = 0; process < processes.most && !signal?.aborted; process++) {
+    if (process >= processes.least && performance.now() > lastStart) break;
+    await visits.add({ warm: other, untrained: other, cold: other, [ranking]: secondsEach });
   }
 
   const { ranks, shifts } = await orderOf(visits, { goal, secondsEach, deadline });

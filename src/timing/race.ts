@@ -1,5 +1,5 @@
 import { differs, type Estimate, pairedDifference } from '../stats/estimate.js';
-import { type Goal, rankingState, signOf } from './goal.js';
+import { type Goal, rankingState, type State, signOf } from './goal.js';
 import type { Sampler, Specimen } from './sampler.js';
 
 export interface RaceLimits {
@@ -23,6 +23,24 @@ const leastRoundsToWin = 6;
 const mostRounds = 162;
 /** Each stage keeps a third of the field and triples its rounds. */
 const narrowing = 3;
+const sliceSeconds = 0.05;
+
+/** A stage of slow calls can outlast the whole budget, so it is taken in slices, of which there is at least one. */
+async function sampleRounds(
+  sampler: Sampler,
+  specimens: Specimen[],
+  state: State,
+  rounds: number,
+  { expired, signal }: RaceLimits,
+): Promise<number[][]> {
+  const samples = specimens.map((): number[] => []);
+  do {
+    const slice = Math.ceil(sliceSeconds / (sampler.slowestSeconds * specimens.length));
+    const more = await sampler.sample(specimens, state, Math.min(slice, rounds - samples[0].length), signal);
+    for (const [index, ticks] of more.entries()) samples[index].push(...ticks);
+  } while (samples[0].length < rounds && !expired());
+  return samples;
+}
 
 /**
  * Times challengers beside the incumbent, each only until it is clearly no better or others look more promising. Most
@@ -48,7 +66,7 @@ export async function race(
     const rounds = Math.min(total - reference.length, affordable);
     if (rounds < 1 || limits.expired()) break;
     const specimens = [incumbent, ...field.map((index) => challengers[index])];
-    const [theirs, ...samples] = await sampler.sample(specimens, state, rounds, limits.signal);
+    const [theirs, ...samples] = await sampleRounds(sampler, specimens, state, rounds, limits);
     reference.push(...theirs);
     for (const [position, index] of field.entries()) {
       own[index].push(...samples[position]);

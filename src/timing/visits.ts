@@ -16,8 +16,8 @@ export class Visits {
     this.by = { warm: none(), untrained: none(), cold: none() };
   }
 
-  /** Samples in one more process for the given seconds in each state, and returns how long one round took. */
-  async add(seconds: Partial<Record<State, number>>): Promise<number> {
+  /** Samples in one more process for the given seconds in each state. */
+  async add(seconds: Partial<Record<State, number>>): Promise<void> {
     const { sampler, specimens, signal } = this;
     const all = [...specimens, nothing];
     await sampler.runner.restart();
@@ -33,6 +33,5 @@ export class Visits {
       const overheads = samples[specimens.length];
       for (const [index, own] of this.by[state].entries()) own.push({ samples: samples[index], overheads });
     }
-    return roundSeconds;
   }
 }
