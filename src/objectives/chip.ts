@@ -50,7 +50,7 @@ export function chipObjective(simulator: Simulator, metric: 'time' | 'stack', go
       const stride = records.length / count;
       const before = simulator.simulatedCycles;
       feedback.clear(count);
-      let completed = 0;
+      let [completed, executions] = [0, 0];
       while (completed < count) {
         const record = records.subarray(completed * stride, (completed + 1) * stride);
         const running = simulator.run(record, expired);
@@ -58,6 +58,7 @@ export function chipObjective(simulator: Simulator, metric: 'time' | 'stack', go
         if (outcome === 'finished' && probed) outcome = await simulator.probe(probed, record, expired);
         if (outcome === 'paused') break;
 
+        if (outcome !== 'rejected') executions++;
         costs[completed] = Infinity;
         distances[completed] = outcome === 'rejected' ? machine.distance : 0;
         if (outcome === 'finished') {
@@ -70,7 +71,7 @@ export function chipObjective(simulator: Simulator, metric: 'time' | 'stack', go
         if ((probed || running !== outcome) && expired()) break;
       }
       const work = (simulator.simulatedCycles - before) * stepsPerCycle;
-      return { completed, executions: completed, work, feedback };
+      return { completed, executions, work, feedback };
     },
   };
 }

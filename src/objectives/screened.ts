@@ -23,13 +23,15 @@ export function screenedObjective(screen: Screen, score: Scorer, { noisy = false
       const { records, costs, distances } = batch;
       const count = Math.min(batch.count, Math.floor(allowance.executions / runsEach));
       const { completed, work } = await screen.run(records, count, allowance.expired);
+      let executed = completed;
       for (let i = 0; i < completed; i++) {
+        if (status[i] === Status.Rejected) executed--;
         costs[i] = status[i] === Status.Ok ? 0 : Infinity;
         distances[i] = status[i] === Status.Rejected ? distance[i] : 0;
       }
-      const left = { executions: allowance.executions - completed, expired: allowance.expired };
+      const left = { executions: allowance.executions - executed, expired: allowance.expired };
       const more = await score({ records, count: completed, costs, distances }, left);
-      return { completed, executions: completed + more, work: work * (1 + more / Math.max(1, completed)), feedback };
+      return { completed, executions: executed + more, work: work * (1 + more / Math.max(1, completed)), feedback };
     },
   };
 }

@@ -9,7 +9,7 @@ import { INFEASIBLE, type Results, type Scored, type SearchContext, scoreOf } fr
 export interface Budget {
   /** Counted from the first evaluation. */
   seconds?: number;
-  /** Real executions, repeats and comparison traces included. */
+  /** Real executions, repeats and comparison traces included. Inputs that the precondition rejects are not among them. */
   evaluations?: number;
   /** Ends early when nothing has improved for this share of the budget, nor for as long as the best took to find. */
   patience?: number;
@@ -37,6 +37,9 @@ export interface GatewayOptions {
 }
 
 export type Ending = 'budget' | 'goal' | 'exhausted' | 'stagnation' | 'interrupted';
+
+/** A search ends after this many rejected inputs too, or one that can never meet its precondition would not end. */
+export const mostRejections = (evaluations: number): number => 10 * evaluations;
 
 const MOST_CANDIDATES = 1024;
 const MOST_NOISY_CANDIDATES = 32;
@@ -67,7 +70,9 @@ export class Gateway implements SearchContext {
   readonly elites: Elites;
   history: (Moment & { cost: number })[] = [];
   best: Found | undefined;
+  /** Every try, rejected or not: what strategies pace themselves by. */
   evaluations = 0;
+  private executions = 0;
   effort = 0;
   /** A batch was cut short, so some input that was asked for never ran. */
   cutShort = false;
@@ -102,10 +107,15 @@ export class Gateway implements SearchContext {
     return this.startedAt === undefined ? 0 : (performance.now() - this.startedAt) / 1000;
   }
 
+  /** What a result reports. */
+  get spent(): Moment {
+    return { evaluations: this.executions, seconds: this.seconds };
+  }
+
   /** How many candidates the next batch may have. Early batches are shorter, since early findings change the most. */
   get limit(): number {
     const affordable = Math.ceil(Math.min(BATCH_EFFORT, (BATCH_EFFORT + this.effort) / 8) / this.effortPerCandidate);
-    return Math.min(this.scores.length, affordable, this.evaluationLimit - this.evaluations);
+    return Math.min(this.scores.length, affordable, this.evaluationLimit - this.executions);
   }
 
   /** Why the search must end now, if it must. */
@@ -113,7 +123,7 @@ export class Gateway implements SearchContext {
     const { objective, signal } = this.options;
     if (signal?.aborted) return 'interrupted';
     if (this.best && objective.goal !== undefined && this.best.cost <= objective.goal) return 'goal';
-    if (this.evaluations >= this.evaluationLimit || this.cutShort || this.outOfTime()) return 'budget';
+    if (this.cutShort || this.isSpent()) return 'budget';
     return this.stagnated() ? 'stagnation' : undefined;
   }
 
@@ -121,7 +131,7 @@ export class Gateway implements SearchContext {
   async evaluate(asked: number): Promise<Results> {
     const { records, costs, distances, scores, allowance } = this;
     const { stride } = this.space;
-    const before = this.evaluations;
+    const before = this.executions;
     allowance.executions = this.evaluationLimit - before;
     const count = Math.min(asked, allowance.executions);
     if (count === 0) return { records, count, scores, feedback: undefined };
@@ -129,10 +139,11 @@ export class Gateway implements SearchContext {
     distances.fill(0, 0, count);
     const batch = { records: records.subarray(0, count * stride), count, costs, distances };
     const { completed, executions, work, feedback } = await this.options.objective.evaluate(batch, allowance);
-    const effort =
-      work +
-      executions * (PRICE.execution + PRICE.byte * stride + WARMING.price * Math.exp(-before / WARMING.evaluations));
-    this.evaluations += executions;
+    const tries = executions + this.rejectedAmong(completed);
+    const warming = WARMING.price * Math.exp(-this.evaluations / WARMING.evaluations);
+    const effort = work + tries * (PRICE.execution + PRICE.byte * stride + warming);
+    this.evaluations += tries;
+    this.executions += executions;
     this.effort += effort + PRICE.batch;
     // Quick to rise and slow to fall, so that one cheap batch does not let in a thousand dear candidates.
     this.effortPerCandidate = Math.max(effort / count, this.effortPerCandidate / 2);
@@ -140,9 +151,15 @@ export class Gateway implements SearchContext {
     this.cutShort ||= completed < asked;
     if (completed > 0) {
       const index = this.score(completed);
-      this.keep(index, executions === completed ? before + index + 1 : this.evaluations);
+      this.keep(index, tries === completed ? before + index + 1 - this.rejectedAmong(index) : this.executions);
     }
     return { records, count: completed, scores, feedback };
+  }
+
+  private rejectedAmong(count: number): number {
+    let rejected = 0;
+    for (let i = 0; i < count; i++) if (this.distances[i] > 0) rejected++;
+    return rejected;
   }
 
   /** Scores the first `count` candidates, and says which is the best. */
@@ -174,13 +191,22 @@ export class Gateway implements SearchContext {
   }
 
   private async trace(record: Uint8Array): Promise<Comparison[]> {
-    if (this.evaluations >= this.evaluationLimit || this.outOfTime()) return [];
+    if (this.isSpent()) return [];
     this.evaluations++;
+    // Until some input has run, this is one of those that were rejected.
+    if (this.executions > 0) this.executions++;
     const comparisons = (await this.options.objective.comparisons?.(record)) ?? [];
     this.effort += PRICE.trace + PRICE.comparison * comparisons.length;
     // A long trace has been cut off, and does not show how long its run went on.
     this.effort += comparisons.length > LONG_TRACE ? TRACING_SLOWDOWN * this.dearestCandidate : this.effortPerCandidate;
     return comparisons;
+  }
+
+  private isSpent(): boolean {
+    const { evaluations, executions, evaluationLimit } = this;
+    return (
+      executions >= evaluationLimit || evaluations - executions >= mostRejections(evaluationLimit) || this.outOfTime()
+    );
   }
 
   private outOfTime(): boolean {
@@ -194,7 +220,7 @@ export class Gateway implements SearchContext {
     const { foundAfter } = this.best;
     const idle = (now: number, found: number, all: number) => now - found > Math.max(found, patience * all);
     return (
-      idle(this.evaluations, foundAfter.evaluations, this.evaluationLimit) ||
+      idle(this.executions, foundAfter.evaluations, this.evaluationLimit) ||
       idle(this.seconds, foundAfter.seconds, seconds ?? Infinity)
     );
   }

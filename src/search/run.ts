@@ -59,7 +59,7 @@ async function drive(gateway: Gateway, strategy: Strategy, options: SearchOption
     const results = await gateway.evaluate(count);
     if (results.count > 0) strategy.tell(results);
     if (performance.now() < nextTurn) continue;
-    options.onProgress?.({ evaluations: gateway.evaluations, seconds: gateway.seconds, best: gateway.best });
+    options.onProgress?.({ ...gateway.spent, best: gateway.best });
     await setImmediate();
     await introduce(gateway, strategy, options.immigrants?.() ?? []);
     nextTurn = performance.now() + MILLISECONDS_PER_TURN;
@@ -72,7 +72,7 @@ export async function runSearch(options: SearchOptions): Promise<SearchOutcome> 
   const gateway = new Gateway(options);
   const strategy = create(gateway);
   const ending = await drive(gateway, strategy, options);
-  const { best, evaluations, seconds, history } = gateway;
+  const { best, spent, history } = gateway;
   const exact = strategy.exhausted === true && !gateway.cutShort && !gateway.noisy;
-  return { best, evaluations, seconds, history, elites: gateway.elites.members, ending, exact };
+  return { best, ...spent, history, elites: gateway.elites.members, ending, exact };
 }

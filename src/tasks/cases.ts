@@ -67,7 +67,9 @@ export async function finalistsOf(bench: Workbench, candidates: Candidate[]): Pr
 export async function winnerAmong(bench: Workbench, finalists: Vetted[], seconds: number): Promise<Vetted> {
   const cases = finalists.map(({ found }) => found);
   const { routine, context } = bench;
-  return finalists[cases.indexOf(await pickWinner(await bench.sampler(), cases, routine.goal, seconds, context.signal))];
+  return finalists[
+    cases.indexOf(await pickWinner(await bench.sampler(), cases, routine.goal, seconds, context.signal))
+  ];
 }
 
 /** Times cases side by side, and gives each as results hold it. */

@@ -48,7 +48,10 @@ async function measureWinner(
   const { found, foundAfter } = await winnerAmong(bench, finalists, hurried ? seconds.interrupted : seconds.ranking);
   const { winner, simplification } = explained && !hurried ? await simplify(bench, found) : { winner: found };
   const duration = hurried ? seconds.interrupted : routine.metric === 'time' ? seconds.timeMetric : seconds.otherMetric;
-  const timed = await timeCases(bench, [winner, ...others, ...(usual ? [usual] : [])], { seconds: duration, signal: context.signal });
+  const timed = await timeCases(bench, [winner, ...others, ...(usual ? [usual] : [])], {
+    seconds: duration,
+    signal: context.signal,
+  });
   const [best, ...rest] = timed.map(({ rank: _, ...measured }) => measured);
   const { explanation, unreached } =
     explained && !hurried ? await explain(bench, winner, usual, best.states?.warm) : {};
@@ -65,9 +68,7 @@ async function measureWinner(
 export async function conclude(bench: Workbench, exploration: Exploration, extras: Extras = {}): Promise<Conclusion> {
   const { host, context, space } = bench;
   context.onProgress({ kind: 'measuring' });
-  let conclusion = context.signal.aborted
-    ? undefined
-    : await measureWinner(bench, exploration, extras, false);
+  let conclusion = context.signal.aborted ? undefined : await measureWinner(bench, exploration, extras, false);
   if (context.signal.aborted && !conclusion?.best?.cycles) {
     const hurried = withLastWord(bench);
     conclusion = await measureWinner(hurried, exploration, extras, true);

@@ -171,7 +171,9 @@ export async function exploreAfter(
   const starts = [...start.starts, ...(guidance.starts ?? [])];
   const rest = await exploreRest(bench, { ...guidance, starts, countingShare: recountingShare }, start);
   const { best } = start;
-  const candidates = rest.candidates.map((each) => (best && Buffer.compare(each.record, best.record) === 0 ? best : each));
+  const candidates = rest.candidates.map((each) =>
+    best && Buffer.compare(each.record, best.record) === 0 ? best : each,
+  );
   // An interrupted run evaluates nothing more, and still has what the first search found.
   if (best && candidates.length === 0 && bench.context.signal.aborted) candidates.push(best);
   return { ...rest, candidates };

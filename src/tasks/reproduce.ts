@@ -11,10 +11,10 @@ import type { Json } from '../support/json.js';
 import { didYouMean } from '../support/suggest.js';
 import { Host } from '../target/host.js';
 import type { TaskContext } from './context.js';
+import { recordOf } from './input-files.js';
 import { digestOf } from './origin.js';
 import { anchoredFlags, parseOptions } from './project.js';
 import { begin, prepareNative, type Request } from './run.js';
-import { recordOf } from './input-files.js';
 
 export interface ReproducerRequest extends Pick<Request, 'cc' | 'cflags' | 'cwd' | 'out' | 'onProgress'> {
   /** Where the file will be saved, since it includes the sources by their paths from there. Default: in `cwd`. */

@@ -83,10 +83,7 @@ async function searchSegments(bench: Workbench<SegmentSite[]>): Promise<HeadStar
  * Spends most of the budget on a fitness that adds weighted segments of the source to the steps (Al Moubayed
  * and Windisch). It only proposes inputs: the ordinary search and builds then rank and measure them.
  */
-export async function whiteBoxHeadStart(
-  routine: Routine,
-  context: TaskContext,
-): Promise<HeadStart> {
+export async function whiteBoxHeadStart(routine: Routine, context: TaskContext): Promise<HeadStart> {
   if (routine.metric !== 'time' && routine.metric !== 'steps') {
     throw new LongpoleError(
       'usage',

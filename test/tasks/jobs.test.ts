@@ -49,9 +49,14 @@ test('the best of all jobs leads, and the history only improves', () => {
   expect(merged.evaluations).toBe(200);
 });
 
-test.each(['solve', 'falsify', 'cover', 'model', 'compare'])('%s refuses the flag and passes over the key', async (command) => {
-  const cwd = workspace({ 'longpole.yaml': 'defaults: { jobs: 4 }\nroutines: { f: { sources: f.c } }' });
-  const jobsOf = async (name, flags) => (await resolveProject(name, { cwd, ...flags })).routines[0].jobs;
-  await expect(jobsOf(command, { jobs: 2 })).rejects.toThrow(`--jobs: ${command} runs on one core.`);
-  expect([await jobsOf(command, {}), await jobsOf(command, { jobs: 1 }), await jobsOf('search', {})]).toEqual([1, 1, 4]);
-});
+test.each(['solve', 'falsify', 'cover', 'model', 'compare'])(
+  '%s refuses the flag and passes over the key',
+  async (command) => {
+    const cwd = workspace({ 'longpole.yaml': 'defaults: { jobs: 4 }\nroutines: { f: { sources: f.c } }' });
+    const jobsOf = async (name, flags) => (await resolveProject(name, { cwd, ...flags })).routines[0].jobs;
+    await expect(jobsOf(command, { jobs: 2 })).rejects.toThrow(`--jobs: ${command} runs on one core.`);
+    expect([await jobsOf(command, {}), await jobsOf(command, { jobs: 1 }), await jobsOf('search', {})]).toEqual([
+      1, 1, 4,
+    ]);
+  },
+);

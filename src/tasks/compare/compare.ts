@@ -1,13 +1,13 @@
 import type { RoutineResult } from '../../result/schema.js';
 import { finalistsOf, timeCases, type Vetted, winnerAmong } from '../cases.js';
-import { Contest, playRounds } from './rounds.js';
-import type { Trial } from './score.js';
 import type { TaskContext } from '../context.js';
 import type { Exploration } from '../exploration.js';
 import { explore } from '../explore.js';
 import { faultFindings } from '../findings.js';
 import type { Routine } from '../options.js';
 import { type Workbench, withWorkbench } from '../workbench.js';
+import { Contest, playRounds } from './rounds.js';
+import type { Trial } from './score.js';
 
 type Run = Exploration & Trial;
 

@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import type { RoutineResult } from '../../result/schema.js';
 import { prepareStrategy } from '../../search/registry.js';
-import { checkedWeights, compareTrials, type Scoring, type Trial } from './score.js';
 import type { Guidance } from '../exploration.js';
 import { faultNotes } from '../findings.js';
+import { readGuidance } from '../input-files.js';
 import { spellingOf } from '../option-values.js';
 import type { Routine } from '../options.js';
-import { readGuidance } from '../input-files.js';
 import { identityOf, type Workbench } from '../workbench.js';
+import { checkedWeights, compareTrials, type Scoring, type Trial } from './score.js';
 
 /**
  * One round for each seed, with a run of every strategy. Taking turns spreads the machine's drift over all of them, and

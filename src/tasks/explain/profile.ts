@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Explanation } from '../../result/explanation.js';
-import { readingsOf } from '../../timing/readings.js';
 import { Status } from '../../target/addon.js';
+import { readingsOf } from '../../timing/readings.js';
 import type { Specimen } from '../../timing/sampler.js';
 import type { Workbench } from '../workbench.js';
 import type { CodeMap } from './code-map.js';

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Explanation } from '../../result/explanation.js';
-import { readingsOf } from '../../timing/readings.js';
 import type { Column } from '../../space/columns.js';
 import { shrink } from '../../space/shrink.js';
 import type { Space } from '../../space/space.js';
 import { differs, marginOf, pairedDifference } from '../../stats/estimate.js';
 import { Status } from '../../target/addon.js';
 import { rankingState, signOf } from '../../timing/goal.js';
+import { readingsOf } from '../../timing/readings.js';
 import { type Case, examine } from '../cases.js';
 import type { Workbench } from '../workbench.js';
 import { costOf, Trials } from './trials.js';

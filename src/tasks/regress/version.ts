@@ -9,11 +9,11 @@ import { Status } from '../../target/addon.js';
 import { pickWinner } from '../../timing/finalists.js';
 import { examine, timeCases } from '../cases.js';
 import type { TaskContext } from '../context.js';
+import { costIn } from '../cost.js';
 import type { Exploration, Guidance } from '../exploration.js';
 import { climb, exactObjective, explorationOf, explore } from '../explore.js';
 import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
-import { costOf } from '../target/bench.js';
 import type { ChipBench } from '../target/chip.js';
 import { type Workbench, withWorkbench } from '../workbench.js';
 
@@ -89,7 +89,7 @@ function chipVersion(bench: ChipBench): Version {
     async replay(record) {
       const measured = await bench.measure(record);
       context.signal.throwIfAborted();
-      if (typeof measured === 'object') return { record, cost: costOf(measured, routine), measured };
+      if (typeof measured === 'object') return { record, cost: costIn(routine.metric, measured) ?? 0, measured };
       return measured === 'rejected' ? measured : 'faulted';
     },
     findings: (shrinking) => bench.findings(shrinking),

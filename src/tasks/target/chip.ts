@@ -121,7 +121,9 @@ export class ChipBench implements TargetBench {
       }),
       async meet(entry, record) {
         const fault = await simulator.attempt(record, expired);
-        return typeof fault === 'object' && keyOf(fault) === keyOf(entry.fault) ? { ...entry, fault, record } : undefined;
+        return typeof fault === 'object' && keyOf(fault) === keyOf(entry.fault)
+          ? { ...entry, fault, record }
+          : undefined;
       },
       effort: { ...effort.shrinking, now: () => simulator.simulatedCycles },
     };

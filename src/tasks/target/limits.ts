@@ -7,9 +7,9 @@ import type { Part } from '../bounds/part.js';
 import type { TaskContext } from '../context.js';
 import type { Guidance } from '../exploration.js';
 import type { Routine } from '../options.js';
-import { winnerOf } from './search.js';
 import type { TargetBench, TargetCase } from './bench.js';
 import { withTarget } from './open.js';
+import { winnerOf } from './search.js';
 
 function figureOf({ input, cycles, stackBytes }: TargetCase, kind: Limit['kind'], title: string): Figure | undefined {
   const remark = `Held against ${title}.`;
