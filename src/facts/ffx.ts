@@ -23,7 +23,7 @@ const contexts = ['call', 'context', 'case', 'iteration'];
 
 export async function readFfx(file: string): Promise<FfxElement[]> {
   const { XMLParser, XMLValidator } = await import('fast-xml-parser');
-  const text = (await readText(file)).replace(/\r\n?/g, '\n');
+  const text = await readText(file);
   const verdict = XMLValidator.validate(text);
   if (verdict !== true) {
     throw new LongpoleError('config', `${shortPath(file)}:${verdict.err.line}: not an FFX file. ${verdict.err.msg}`);

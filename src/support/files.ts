@@ -21,9 +21,9 @@ export async function readBytes(path: string): Promise<Uint8Array> {
   return readFile(path).catch((cause: unknown) => Promise.reject(fileError('read', path, cause)));
 }
 
-/** Reads UTF-8, without its byte-order mark. */
+/** Reads UTF-8, without its byte-order mark, and with `\n` for every kind of line end. */
 export async function readText(path: string): Promise<string> {
-  return new TextDecoder().decode(await readBytes(path));
+  return new TextDecoder().decode(await readBytes(path)).replace(/\r\n?/g, '\n');
 }
 
 /** Writes beside `path` and renames, so that a reader or a killed run never sees half a file. */

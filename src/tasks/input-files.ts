@@ -123,7 +123,7 @@ function tokenOf(quoted: string): Uint8Array {
 export async function readDictionaries(routine: Routine): Promise<Uint8Array[]> {
   const tokens: Uint8Array[] = [];
   for (const path of routine.dictionaries) {
-    const lines = (await readText(path)).split(/\r\n?|\n/).map((line) => line.trim());
+    const lines = (await readText(path)).split('\n').map((line) => line.trim());
     for (const [index, line] of lines.entries()) {
       if (line === '' || line.startsWith('#')) continue;
       const quoted = dictionaryEntry.exec(line)?.[1];

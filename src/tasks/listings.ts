@@ -44,7 +44,7 @@ async function linesOf(path: string, since: number): Promise<string[] | undefine
   const file = await stat(path).catch(() => undefined);
   if (!file?.isFile() || file.size > most.bytes || (file.mtimeMs > since && Math.floor(file.mtimeMs) <= Date.now()))
     return undefined;
-  return (await readText(path).catch(() => undefined))?.trimEnd().split(/\r\n?|\n/);
+  return (await readText(path).catch(() => undefined))?.trimEnd().split('\n');
 }
 
 function excerptsOf(lines: string[], wanted: Set<number>): Listing['excerpts'] {

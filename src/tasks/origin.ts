@@ -7,7 +7,7 @@ import { readText } from '../support/files.js';
 /** Changes when a source does, but not with its line endings or its headers. */
 export async function digestOf(sources: string[]): Promise<string> {
   const texts = await Promise.all(sources.map((source) => readText(source).catch(() => '')));
-  return fingerprint(texts.map((text) => text.replaceAll('\r\n', '\n')));
+  return fingerprint(texts);
 }
 
 /** A description as a result keeps it. */

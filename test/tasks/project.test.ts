@@ -141,10 +141,10 @@ routines:
     expect(inputsOf(routines[0])).toEqual([`y=${domain}`]);
   });
 
-  test('CRLF, a byte-order mark and non-ASCII comments change nothing', async () => {
+  test.each(['\r\n', '\r'])('%j, a byte-order mark and non-ASCII comments change nothing', async (lineEnd) => {
     const clean = oneRoutine('setup: |', '  a();', '  b();', 'inputs:', '  - n=1..4', '');
     const [plain, saved] = await Promise.all(
-      [clean, `\uFEFF# größe ≤ 4\n${clean}`.replaceAll('\n', '\r\n')].map((text) => fromFile(text)),
+      [clean, `\uFEFF# größe ≤ 4\n${clean}`.replaceAll('\n', lineEnd)].map((text) => fromFile(text)),
     );
     expect(saved.routines[0].description.setup).toBe(plain.routines[0].description.setup);
     expect(inputsOf(saved.routines[0])).toEqual(['n=1..4']);
