@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { unescapeName } from '../subject/code/preprocessed.js';
 import type { Location } from './module.js';
 
 /** One unit as the compiler wrote it. */
@@ -15,16 +16,6 @@ export interface AssemblyLine {
   /** It belongs to the generated glue, not to the user's code. */
   inGlue: boolean;
   location?: Location;
-}
-
-/** The assembler's strings are bytes, with C's escapes. */
-function unquote(quoted: string): string {
-  const bytes = Buffer.from(quoted)
-    .toString('latin1')
-    .replace(/\\(?:([0-7]{1,3})|(.))/g, (_, octal?: string, plain = '') =>
-      octal ? String.fromCharCode(Number.parseInt(octal, 8)) : plain,
-    );
-  return Buffer.from(bytes, 'latin1').toString();
 }
 
 const fileDirective = /^\s*\.file\s+(\d+)\s+"((?:[^"\\]|\\.)*)"(?:\s+"((?:[^"\\]|\\.)*)")?/;
@@ -47,7 +38,7 @@ export function readAssembly({ text, cwd }: Assembly): AssemblyLine[] {
     // Line 0 marks code that belongs to no line, and libc's inline checks belong to their caller: the last line seen.
     if (file && lineNumber !== '0' && !file.endsWith('_fortified.h')) location = { file, line: Number(lineNumber) };
     const named = fileDirective.exec(line);
-    if (named) files.set(named[1], resolve(cwd, unquote(named[2]), unquote(named[3] ?? '')));
+    if (named) files.set(named[1], resolve(cwd, unescapeName(named[2]), unescapeName(named[3] ?? '')));
     const declared = functionDirective.exec(line);
     if (declared) functions.add(declared[1]);
   };

@@ -2,15 +2,16 @@ import { join } from 'node:path';
 import type { Subject } from '../subject/subject.js';
 import { cached, fingerprint } from '../support/cache.js';
 import { type Assembly, addressWindows } from './assembly.js';
-import { type Compiled, type CompileOptions, compile } from './compile.js';
+import { compile } from './compile.js';
 import { countBlocks } from './counting.js';
 import { type Architecture, dialects } from './dialects.js';
-import { link } from './link.js';
+import { assemble, link } from './link.js';
 import { meterStack } from './metering.js';
 import type { Instrumenter, Module, Variant } from './module.js';
 import { alignFunctions } from './placing.js';
+import type { Support } from './support.js';
 
-export interface BuildOptions<Data = unknown> {
+interface BuildOptions<Data = unknown> {
   variant: Variant;
   cacheRoot: string;
   instrument?: Instrumenter<Data>;
@@ -24,15 +25,39 @@ export interface BuildOptions<Data = unknown> {
 
 const fileName = 'routine.so';
 
-/** The routine's assembly, which every placement and the map of its code share. */
-export async function compileOnce<Data>(
+/** A routine that is ready to link. */
+interface Assembled<Data> {
+  objects: string[];
+  support: Omit<Support, 'undefinedSymbols'>;
+  blocks: Module['blocks'];
+  data: Data;
+}
+
+/** The routine's object files, which every placement shares. */
+export async function buildObjects<Data = undefined>(
   subject: Subject,
-  cacheRoot: string,
-  options: CompileOptions<Data>,
-): Promise<Compiled<Data>> {
-  const key = fingerprint(subject.fingerprint, options.architecture, options.variant, options.instrument?.key);
-  const { value } = await cached(cacheRoot, `compiled-${key}`, (into) => compile(subject, into, options));
-  return value as Compiled<Data>;
+  { variant, cacheRoot, instrument, placement, architecture = process.arch as Architecture }: BuildOptions<Data>,
+): Promise<Assembled<Data>> {
+  const dialect = dialects[architecture];
+  const isPlaced = placement !== undefined;
+  const key = `objects-${fingerprint(subject.fingerprint, architecture, variant, instrument?.key, isPlaced)}`;
+  const objectsIn = (folder: string): string[] => subject.sources.map((_, index) => join(folder, `${index}.o`));
+  const { folder, value } = await cached(cacheRoot, key, async (scratch) => {
+    const { units, probeCount, data } = await compile(subject, cacheRoot, { variant, architecture, instrument });
+    const placed = (unit: Assembly): string => (isPlaced ? alignFunctions(unit) : unit.text);
+    const { texts, blocks } =
+      variant === 'counted'
+        ? countBlocks(units, dialect)
+        : {
+            texts: units.map((unit) => (variant === 'metered' ? meterStack(unit, dialect) : placed(unit))),
+            blocks: [],
+          };
+    await Promise.all(objectsIn(scratch).map((object, i) => assemble(subject.sources[i], texts[i], object)));
+    return { blocks, probeCount, data, windows: addressWindows(units) };
+  });
+  const { blocks, probeCount, data, windows } = value;
+  const support = { variant, blockCount: blocks.length, probeCount, windows, placement, pageSize: dialect.pageSize };
+  return { objects: objectsIn(folder), support, blocks, data };
 }
 
 /** Builds the routine with its glue, or finds that build in the cache. */
@@ -40,28 +65,12 @@ export async function buildModule<Data = undefined>(
   subject: Subject,
   options: BuildOptions<Data>,
 ): Promise<Module<Data>> {
-  const { variant, cacheRoot, instrument, placement, position = 0 } = options;
-  const architecture = options.architecture ?? (process.arch as Architecture);
-  const dialect = dialects[architecture];
-  const counted = variant === 'counted';
+  const { variant, cacheRoot, instrument, placement, position = 0, architecture = process.arch } = options;
   const key = `${variant}-${fingerprint(subject.fingerprint, architecture, instrument?.key, placement, position)}`;
   const { folder, value } = await cached(cacheRoot, key, async (scratch) => {
-    const { units, probeCount, data } = await compileOnce(subject, cacheRoot, { variant, architecture, instrument });
-    const placed = (unit: Assembly): string => (placement === undefined ? unit.text : alignFunctions(unit));
-    const { texts, blocks } = counted
-      ? countBlocks(units, dialect)
-      : { texts: units.map((unit) => (variant === 'metered' ? meterStack(unit, dialect) : placed(unit))), blocks: [] };
-    const { pageSize } = dialect;
-    const support = {
-      variant,
-      blockCount: blocks.length,
-      probeCount,
-      windows: addressWindows(units),
-      placement,
-      pageSize,
-    };
-    const undefinedSymbols = await link(subject, { texts, support, position, output: join(scratch, fileName) });
-    return { variant, blocks, probeCount, undefinedSymbols, data };
+    const { objects, support, blocks, data } = await buildObjects(subject, options);
+    const undefinedSymbols = await link(subject, { objects, support, position, output: join(scratch, fileName) });
+    return { variant, blocks, probeCount: support.probeCount, undefinedSymbols, data };
   });
   return { ...value, path: join(folder, fileName) };
 }

@@ -1,6 +1,8 @@
-import { readFile, writeFile } from 'node:fs/promises';
+import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Source, Subject } from '../subject/subject.js';
+import { changedError, Preprocessed } from '../subject/code/preprocessed.js';
+import type { ReadSource, Source, Subject } from '../subject/subject.js';
+import { cached, fingerprint } from '../support/cache.js';
 import { runTool } from '../support/tool.js';
 import type { Assembly } from './assembly.js';
 import { keptAsCalls } from './counting.js';
@@ -8,13 +10,13 @@ import type { Architecture } from './dialects.js';
 import type { Instrumenter, Variant } from './module.js';
 import { decodeUnit } from './probes/decode.js';
 
-export interface Compiled<Data> {
+interface Compiled<Data> {
   units: Assembly[];
   probeCount: number;
   data: Data;
 }
 
-export interface CompileOptions<Data> {
+interface CompileOptions<Data> {
   variant: Variant;
   architecture: Architecture;
   instrument?: Instrumenter<Data>;
@@ -23,6 +25,9 @@ export interface CompileOptions<Data> {
 /** Heptane's ANNOT_MAXITER ends by switching to `.text`, whichever section its function is in. It holds no code. */
 const heptaneAnnotation = /\.section\s+\.wcet_annot[\s\S]*?^\s*\.text\b/gm;
 
+/** What `-x` calls each language after the preprocessor. */
+const preprocessed = { c: 'cpp-output', 'c++': 'c++-cpp-output' };
+
 function flagsFor(subject: Subject, source: Source, { variant, architecture }: CompileOptions<unknown>): string[] {
   const gcc = !/clang/i.test(subject.compilerVersion);
   // As near as a shared object gets to the code of an executable: calls inline and variables need no table.
@@ -30,7 +35,6 @@ function flagsFor(subject: Subject, source: Source, { variant, architecture }: C
   const always = [...shared, '-fno-lto', '-w'];
   // Lines only. addr2line names the wrong file when given DWARF 5.
   always.push('-gdwarf-4', '-g1', '-gno-split-dwarf');
-  if (/^\w+$/.test(subject.fn)) always.push(`-fno-builtin-${subject.fn}`);
   // Or a routine whose only output is a static variable that nothing reads is compiled to nothing.
   if (gcc) always.push('-fno-ipa-reference-addressable');
   // A leaf function may keep variables below the stack pointer, where an unwritten one would go unseen.
@@ -49,47 +53,62 @@ function flagsFor(subject: Subject, source: Source, { variant, architecture }: C
   return [...source.flags, ...always, ...counting, ...(subject.hook?.flags ?? [])];
 }
 
-/** Compiles each source, the first with the glue behind it, to assembly. Scratch files go in `folder`. */
-export function compile<Data>(
+/** Each source as the host's assembly, the first with the glue behind it. */
+export function compile<Data = undefined>(
   subject: Subject,
-  folder: string,
+  cacheRoot: string,
   options: CompileOptions<Data>,
-): Promise<Compiled<Data | undefined>> {
-  return compileWith(subject, folder, (source) => flagsFor(subject, source, options), options.instrument);
+): Promise<Compiled<Data>> {
+  return compileWith(subject, cacheRoot, (source) => flagsFor(subject, source, options), options.instrument);
 }
 
-/** The same, with the flags for any machine. */
-export async function compileWith<Data>(
+/** A build long after the routine was read, such as one for timing, must not be of code that was edited meanwhile. */
+async function refuseEdits(source: ReadSource): Promise<void> {
+  if ((await Preprocessed.of(source)).fingerprint !== source.fingerprint) throw changedError(source);
+}
+
+/** The same, with the flags for any machine. Units are cached one by one, so routines share the sources behind them. */
+export async function compileWith<Data = undefined>(
   subject: Subject,
-  folder: string,
+  cacheRoot: string,
   flagsOf: (source: Source) => string[],
   instrument?: Instrumenter<Data>,
-): Promise<Compiled<Data | undefined>> {
+): Promise<Compiled<Data>> {
   const { generateUnits } = await import('./glue/units.js');
   const units = await generateUnits(subject);
-  const run = async (index: number, stage: '-E' | '-S', language: string, text: string): Promise<string> => {
+  const run = async (index: number, stage: '-E' | '-S', text: string, isPreprocessed = false): Promise<string> => {
     const { source } = units[index];
-    const [input, output] = [join(folder, `unit${index}`), join(folder, `unit${index}.out`)];
-    await writeFile(input, text);
-    const args = [...flagsOf(source), stage, '-x', language, input, '-o', output];
-    await runTool(source.compiler, args, { cwd: source.cwd });
-    const compiled = await readFile(output);
-    return stage === '-S' ? compiled.toString().replace(heptaneAnnotation, '') : decodeUnit(compiled);
+    const { compiler, language, cwd } = source;
+    // In the routine's own source, its name means its own code and not what the compiler knows by that name.
+    const ownName = index === 0 && /^\w+$/.test(subject.fn) ? [`-fno-builtin-${subject.fn}`] : [];
+    const args = [...flagsOf(source), ...ownName, stage, '-x', isPreprocessed ? preprocessed[language] : language];
+    const key = fingerprint(subject.compilerVersion, source, args, text);
+    const { value } = await cached(cacheRoot, `unit-${key}`, async (scratch) => {
+      const [input, output] = [join(scratch, 'unit'), join(scratch, 'output')];
+      await writeFile(input, text);
+      await Promise.all([
+        runTool(compiler, [...args, input, '-o', output], { cwd }),
+        isPreprocessed || refuseEdits(source),
+      ]);
+      const bytes = await readFile(output);
+      await rm(output);
+      return stage === '-S' ? bytes.toString().replace(heptaneAnnotation, '') : decodeUnit(bytes);
+    });
+    return value;
   };
-  const toAssembly = (texts: string[], languageOf: (source: Source) => string): Promise<Assembly[]> =>
-    Promise.all(
-      units.map(async ({ source }, i) => ({ text: await run(i, '-S', languageOf(source), texts[i]), cwd: source.cwd })),
-    );
 
-  if (!instrument) {
-    const texts = units.map(({ text }) => text);
-    const probeCount = subject.hook?.probeCount ?? 0;
-    return { units: await toAssembly(texts, ({ language }) => language), probeCount, data: undefined };
-  }
-  const preprocessed = units.map(async ({ source, text }, i) => {
-    return { source, language: source.language, text: await run(i, '-E', source.language, text) };
-  });
-  const { texts, probeCount, data } = await instrument.apply(await Promise.all(preprocessed));
-  const languageOf = ({ language }: Source): string => (language === 'c' ? 'cpp-output' : 'c++-cpp-output');
-  return { units: await toAssembly(texts, languageOf), probeCount, data };
+  const withProbes = await instrument?.apply(
+    await Promise.all(
+      units.map(async ({ source, text }, i) => ({ source, language: source.language, text: await run(i, '-E', text) })),
+    ),
+  );
+  const assemblies = units.map(async ({ source, text }, i) => ({
+    text: await run(i, '-S', withProbes?.texts[i] ?? text, withProbes !== undefined),
+    cwd: source.cwd,
+  }));
+  return {
+    units: await Promise.all(assemblies),
+    probeCount: withProbes?.probeCount ?? subject.hook?.probeCount ?? 0,
+    data: withProbes?.data as Data,
+  };
 }

@@ -1,6 +1,5 @@
 import { rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import type { Subject } from '../subject/subject.js';
+import type { Source, Subject } from '../subject/subject.js';
 import { LongpoleError } from '../support/errors.js';
 import { runTool, tryTool } from '../support/tool.js';
 import { type Support, supportAssembly, undefinedStride } from './support.js';
@@ -23,44 +22,59 @@ async function checkSize(module: string, bytesOfStubs: number): Promise<void> {
   );
 }
 
-export interface Link {
-  texts: string[];
+export async function assemble({ compiler, flags, cwd }: Source, text: string, object: string): Promise<void> {
+  const input = `${object}.s`;
+  await writeFile(input, text);
+  await runTool(compiler, [...flags.filter((flag) => flag.startsWith('-Wa,')), '-c', input, '-o', object], { cwd });
+  await rm(input);
+}
+
+/**
+ * Links `args` behind the assembly that `support` gives. If that leaves symbols undefined, it links again with `support`
+ * standing in for them, and returns them.
+ */
+export async function linkWithSupport(
+  { compiler, cwd }: Source,
+  args: string[],
+  support: (undefinedSymbols: string[]) => string,
+  output: string,
+): Promise<string[]> {
+  const supportFile = `${output}.s`;
+  const attempt = async (undefinedSymbols: string[]): Promise<string[]> => {
+    await writeFile(supportFile, support(undefinedSymbols));
+    const all = [supportFile, ...args, '-lm', '-Wl,--warn-unresolved-symbols,--no-demangle', '-o', output];
+    const { ok, stderr } = await tryTool(compiler, all, { cwd });
+    const named = Array.from(stderr.matchAll(/undefined reference to `([^']+)'/g), (match) => match[1]);
+    const missing = [...new Set(named)].filter((name) => !providedByRunner.test(name));
+    if (missing.length > 0 && undefinedSymbols.length === 0) return attempt(missing);
+    if (ok) return undefinedSymbols;
+    const errors = stderr.split('\n').filter((line) => !/warning: (?:more )?undefined reference/.test(line));
+    throw new LongpoleError('build', `${compiler} could not link the sources:\n${errors.join('\n').trimEnd()}`);
+  };
+  return attempt([]).finally(() => rm(supportFile));
+}
+
+interface Link {
+  objects: string[];
   support: Omit<Support, 'undefinedSymbols'>;
   position: number;
   output: string;
 }
 
 /** Links a module, and returns the symbols that nothing defines. Each becomes an address that faults when touched. */
-export async function link(subject: Subject, { texts, support, position, output }: Link): Promise<string[]> {
-  const [supportFile, ...files] = ['support', ...texts.keys()].map((name) => join(dirname(output), `${name}.s`));
-  await Promise.all(files.map((file, index) => writeFile(file, texts[index])));
-  const { compiler } = subject.sources.find(({ language }) => language === 'c++') ?? subject.sources[0];
+export async function link(subject: Subject, { objects, support, position, output }: Link): Promise<string[]> {
+  const driver = subject.sources.find(({ language }) => language === 'c++') ?? subject.sources[0];
   const linkerOptions = [
     // The user's `select` or `abs` must win over libc's.
     '-Bsymbolic',
     // Lazy binding would be undone by every restore, and redone inside the timed call.
     '-z,now,-z,relro',
-    '-z,defs,--warn-unresolved-symbols,--no-demangle',
+    '-z,defs',
     `-Ttext-segment=${baseOf(position)}`,
   ];
-
-  const attempt = async (undefinedSymbols: string[]): Promise<string[]> => {
-    await writeFile(supportFile, supportAssembly({ ...support, undefinedSymbols }));
-    const args = [supportFile, ...files, ...subject.linkFlags, '-lm', '-fno-sanitize=all', '-shared', '-o', output];
-    const { ok, stderr } = await tryTool(compiler, [...args, `-Wl,${linkerOptions.join(',')}`], {
-      cwd: subject.sources[0].cwd,
-    });
-    if (!ok) {
-      const errors = stderr.split('\n').filter((line) => !/warning: (?:more )?undefined reference/.test(line));
-      throw new LongpoleError('build', `${compiler} could not link the sources:\n${errors.join('\n').trimEnd()}`);
-    }
-    const missing = Array.from(stderr.matchAll(/undefined reference to `([^']+)'/g), (match) => match[1]);
-    return [...new Set(missing)].filter((name) => !providedByRunner.test(name));
-  };
-
-  const undefinedSymbols = await attempt([]);
-  if (undefinedSymbols.length > 0) await attempt(undefinedSymbols);
-  await Promise.all([supportFile, ...files].map((file) => rm(file)));
+  const args = [...objects, ...subject.linkFlags, '-fno-sanitize=all', '-shared', `-Wl,${linkerOptions.join(',')}`];
+  const withStandIns = (undefinedSymbols: string[]): string => supportAssembly({ ...support, undefinedSymbols });
+  const undefinedSymbols = await linkWithSupport(driver, args, withStandIns, output);
   await checkSize(output, undefinedSymbols.length * undefinedStride);
   return undefinedSymbols;
 }

@@ -1,7 +1,7 @@
 import { runTool } from '../support/tool.js';
 import type { Location, Module } from './module.js';
 
-const isSystemHeader = (file: string): boolean => /^\/usr\/(?:include|lib)\//.test(file);
+export const isSystemHeader = (file: string): boolean => /^\/usr\/(?:include|lib)\//.test(file);
 
 /** The source line of an address in a module: of the functions inlined there, the innermost that is the user's. */
 export async function locate(module: Pick<Module, 'path'>, address: number): Promise<Location | undefined> {

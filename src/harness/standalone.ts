@@ -3,6 +3,7 @@ import { dirname, relative } from 'node:path';
 import { join } from 'shlex';
 import { toJson } from '../space/json.js';
 import type { Subject } from '../subject/subject.js';
+import { groupOptions, type Option, wordsOf } from '../subject/toolchain/flags.js';
 import { includeLine } from '../subject/toolchain/sources.js';
 import { generateUnits } from './glue/units.js';
 
@@ -33,15 +34,13 @@ function comment(text: string): string {
 
 /** `-D` and `-U` become lines of the file, which leaves fewer flags to pass. */
 function splitFlags(flags: string[]): { lines: string[]; rest: string[] } {
-  const [lines, rest]: string[][] = [[], []];
-  for (let index = 0; index < flags.length; index++) {
-    const [, option, attached] = /^-([DU])(.*)$/s.exec(flags[index]) ?? [];
-    const [, name, value = '1'] = /^([^=]*)(?:=(.*))?/.exec(option ? attached || flags[++index] : '') ?? [];
-    if (option)
-      lines.push(`#undef ${name.replace(/\(.*/, '')}`, ...(option === 'D' ? [`#define ${name} ${value}`] : []));
-    else rest.push(flags[index]);
-  }
-  return { lines, rest };
+  const options = groupOptions(flags);
+  const isMacro = ([name]: Option): boolean => /^-[DU]/.test(name);
+  const lines = options.filter(isMacro).flatMap((option) => {
+    const [, letter, name, value = '1'] = /^-(.)([^=]*)(?:=(.*))?/.exec(option.join('')) ?? [];
+    return [`#undef ${name.replace(/\(.*/, '')}`, ...(letter === 'D' ? [`#define ${name} ${value}`] : [])];
+  });
+  return { lines, rest: wordsOf(options.filter((option) => !isMacro(option))) };
 }
 
 function caseText(subject: Subject, record: Uint8Array, index: number): string {

@@ -34,7 +34,11 @@ export async function analyse(description: Description, codes: Preprocessed[], s
   }
   const { name, location, callee } = routine;
   const sources = await Promise.all(
-    program.probes.map(async (probe) => ({ ...probe.code.source, keptStatics: await staticsToKeep(probe) })),
+    program.probes.map(async (probe) => ({
+      ...probe.code.source,
+      fingerprint: probe.code.fingerprint,
+      keptStatics: await staticsToKeep(probe),
+    })),
   );
   return { fn: name, location, sources, callee, variables, shape, guesses: guessesOf(variables) };
 }

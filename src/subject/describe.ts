@@ -2,7 +2,7 @@ import { asOption } from './inputs/refusal.js';
 import { childrenOf, type Part, partsOf, type Variable } from './parts.js';
 import type { Subject } from './subject.js';
 
-export interface DescribedInput {
+interface DescribedInput {
   place: string;
   domain: string;
   comment?: string;

@@ -108,6 +108,14 @@ interface FixedPart extends Described {
 
 export type Part = ScalarPart | ArrayPart | TextPart | RecordPart | PointerPart | KeptPart | FixedPart;
 
+/** The function that a static variable is inside. */
+export interface Owner {
+  /** The line that declares the variable. */
+  line: number;
+  /** An expression for the function's address, unless it is the routine. */
+  address?: string;
+}
+
 export type Role =
   | {
       role: 'parameter';
@@ -131,8 +139,8 @@ export type Role =
       expression: string;
       /** Its symbol, when no source defines it. */
       missingSymbol?: string;
-      /** For a function's own static, which `expression` names only there: the line that declares it. */
-      declaredAt?: number;
+      /** For a function's own static, which `expression` names only there. */
+      owner?: Owner;
     }
   | {
       role: 'stub';

@@ -27,7 +27,7 @@ export async function readSubject(description: Description, cacheRoot: string): 
     ),
   ]);
   const inputs = description.inputs.map(({ place, domain }) => [place, domain]);
-  const texts = codes.map(({ text }) => text);
+  const texts = codes.map((code) => code.fingerprint);
   const libraries = libraryStamps(linkFlags, description.cwd);
   const key = fingerprint(versions, sources, linkFlags, libraries, texts, { fn, inputs, setup, require, calls });
   const { value } = await cached(join(cacheRoot, 'subjects'), key, async (scratch) => {

@@ -10,8 +10,14 @@ export interface Source {
   /** `-O2`, then the flags from compile_commands.json, then the user's. Relative paths in them start at `cwd`. */
   flags: string[];
   cwd: string;
+}
+
+/** A source as it was when the routine was read. */
+export interface ReadSource extends Source {
+  /** Of its preprocessed text. */
+  fingerprint: string;
   /** Variables that the optimiser must not take for unread. */
-  keptStatics?: string[];
+  keptStatics: string[];
 }
 
 /** How generated code gets hold of the function. */
@@ -49,7 +55,7 @@ export interface Subject {
   /** Where the function is defined. */
   location: { file: string; line: number };
   /** The first one defines the function. */
-  sources: Source[];
+  sources: ReadSource[];
   /** Flags for the link, `-l` and `-L` among them; relative paths start at the first source's `cwd`. */
   linkFlags: string[];
   /** The first line of the compiler's `--version`. */

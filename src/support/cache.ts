@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, utimes, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 
 /** A short name for everything that decides a cached result. */
@@ -10,30 +10,37 @@ export function fingerprint(...parts: unknown[]): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 24);
 }
 
-export interface Cached<T> {
+interface Cached<T> {
   /** Holds the files that `make` wrote. */
   folder: string;
   value: T;
 }
 
-/**
- * Returns the entry `key` under `root`, calling `make` to fill a scratch folder when there is none.
- * The folder is renamed into place, so a killed or concurrent run never leaves half an entry.
- */
+/** By folder: the entries that this process is making now. */
+const underWay = new Map<string, Promise<void>>();
+
+/** The folder is renamed into place, so a killed or concurrent run never leaves half an entry. */
+async function fill(folder: string, make: (folder: string) => Promise<unknown>): Promise<void> {
+  await mkdir(dirname(folder), { recursive: true });
+  const scratch = await mkdtemp(`${folder}-`);
+  try {
+    await writeFile(join(scratch, 'value'), serialize(await make(scratch)));
+    await rename(scratch, folder).catch((error: unknown) => {
+      if (!existsSync(join(folder, 'value'))) throw error;
+    });
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}
+
+/** Returns the entry `key` under `root`, calling `make` to fill a scratch folder when there is none. */
 export async function cached<T>(root: string, key: string, make: (folder: string) => Promise<T>): Promise<Cached<T>> {
   const folder = join(root, key);
   const valueFile = join(folder, 'value');
   if (!existsSync(valueFile)) {
-    await mkdir(root, { recursive: true });
-    const scratch = await mkdtemp(`${folder}-`);
-    try {
-      await writeFile(join(scratch, 'value'), serialize(await make(scratch)));
-      await rename(scratch, folder).catch((error: unknown) => {
-        if (!existsSync(valueFile)) throw error;
-      });
-    } finally {
-      await rm(scratch, { recursive: true, force: true });
-    }
+    const filled = underWay.get(folder) ?? fill(folder, make).finally(() => underWay.delete(folder));
+    underWay.set(folder, filled);
+    await filled;
   }
   // The folder's time tells `pruneCache` when it was last used. A read-only cache still serves.
   await utimes(folder, new Date(), new Date()).catch(() => {});

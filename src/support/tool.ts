@@ -2,10 +2,9 @@ import { spawn } from 'node:child_process';
 import { text } from 'node:stream/consumers';
 import { LongpoleError } from './errors.js';
 
-export interface ToolOptions {
+interface ToolOptions {
   cwd?: string;
   env?: NodeJS.ProcessEnv;
-  signal?: AbortSignal;
 }
 
 export interface ToolOutput {

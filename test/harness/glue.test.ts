@@ -72,6 +72,15 @@ describe.each(['gcc', 'clang'])('with %s', (cc) => {
     expect(await printed(files, { cc, inputs }, input)).toBe('507 -2 4095 1.5 3 2 9 9');
   });
 
+  it.each([
+    ['NAN', 'nan'],
+    ['-INFINITY', '-inf'],
+    ['1e20', '1e+20'],
+  ])('lets a stub end with %s', async (last, shown) => {
+    const code = c('double volts(void); void f(void) { volts(); printf("%g", volts()); }');
+    expect(await printed(code, { cc, inputs: { 'volts()': `0..5 then ${last}` } }, { 'volts()': 1 })).toBe(shown);
+  });
+
   it('takes awkward types and variables', async () => {
     const code = c(`typedef const struct { enum { X, Y } e : 1; _Bool b : 1; } flags_t; typedef const int fixed_t;
       typedef float quad __attribute__((vector_size(16))); __thread int own; static volatile uint8_t ring[2];

@@ -30,6 +30,11 @@ describe.each(['gcc', 'clang'])("a function's own statics, with %s", (cc) => {
     expect(await printed(files, { cc, inputs: { 'tick::s.a': 'any' } }, { 'tick::s': { a: 40 } })).toBe('42');
   });
 
+  it.each(['f.c', 'f.cpp'])('may be in a function that nothing calls, in %s', async (file) => {
+    const code = `#include <stdio.h>\rstatic inline int idle(void) {\rstatic int n; return n++; }\rvoid f(void) { printf("ran"); }`;
+    expect(await printed({ [file]: code }, { cc, inputs: { 'idle::n': 'any' } }, { 'idle::n': 4 })).toBe('ran');
+  });
+
   it('work in C++, unless the first call initialises them', async () => {
     const files = {
       'f.cpp': `extern "C" ${header}int now(); namespace n { inline void f() { static int x = 3; printf("%d", x); }

@@ -132,6 +132,19 @@ describe('flags', () => {
     expect(described(subject)).toEqual({ 'a[6]': 'any' });
     await expect(read(files, { cwd, compileCommands, sources: ['stubs.c'] })).rejects.toThrow('has no entry for');
   });
+
+  it("find a forced header in the build's folder, or else on the include path", async () => {
+    const command = 'gcc -I../inc -include rows.h -include columns.h -c ../f.c';
+    const files = {
+      'f.c': 'void f(int a[ROWS * COLUMNS]) {}',
+      'build/rows.h': '#define ROWS 2',
+      'inc/columns.h': '#define COLUMNS 3',
+      'build/compile_commands.json': JSON.stringify([{ directory: '.', file: '../f.c', command }]),
+    };
+    const cwd = folderWith(files);
+    const compileCommands = join(cwd, 'build/compile_commands.json');
+    expect(described(await read(files, { cwd, compileCommands }))).toEqual({ 'a[6]': 'any' });
+  });
 });
 
 it('is read again exactly when a header, flag or input changes', async () => {

@@ -4,8 +4,9 @@ import { strideOf } from '../../space/shape.js';
 import type { Source, Subject } from '../../subject/subject.js';
 import { cached, fingerprint } from '../../support/cache.js';
 import { LongpoleError } from '../../support/errors.js';
-import { runTool, tryTool } from '../../support/tool.js';
+import { runTool } from '../../support/tool.js';
 import { compileWith } from '../compile.js';
+import { linkWithSupport } from '../link.js';
 import type { Instrumenter } from '../module.js';
 import { addresses, type ChipName, chips, mostRecordBytes } from './chips.js';
 import { type Support, supportAssembly } from './support.js';
@@ -28,7 +29,7 @@ export interface Image<Data = unknown> extends Support {
 }
 
 /** With neither, the build is the user's code as their flags compile it. With either, it gets a larger chip. */
-export interface Extras<Data> {
+interface Extras<Data> {
   checkIndices?: boolean;
   instrument?: Instrumenter<Data>;
 }
@@ -36,12 +37,11 @@ export interface Extras<Data> {
 const fileName = 'routine.elf';
 const grouped = (count: number): string => count.toLocaleString('en');
 
-function flagsFor(subject: Subject, source: Source, checkIndices = false): string[] {
+function flagsFor(source: Source, checkIndices = false): string[] {
   return [
     ...source.flags,
     // Sections let the linker drop what the routine cannot reach, and change no instruction.
     ...['-ffunction-sections', '-fdata-sections', '-fno-lto', '-gdwarf-4', '-g2', '-w'],
-    ...(/^\w+$/.test(subject.fn) ? [`-fno-builtin-${subject.fn}`] : []),
     // avr-gcc has no library for either.
     ...(source.language === 'c++' ? ['-fno-exceptions', '-fno-threadsafe-statics'] : []),
     ...(checkIndices ? ['-fsanitize=bounds', '-fno-sanitize-recover=all'] : []),
@@ -50,27 +50,20 @@ function flagsFor(subject: Subject, source: Source, checkIndices = false): strin
 
 /** Returns the symbols that nothing defines. */
 async function link(subject: Subject, texts: string[], support: Support, ramEnd: number, output: string) {
-  const [supportFile, ...files] = ['support', ...texts.keys()].map((name) => `${output}.${name}.s`);
+  const files = texts.map((_, index) => `${output}.${index}.s`);
   await Promise.all(files.map((file, index) => writeFile(file, texts[index])));
-  const { compiler, flags, cwd } = subject.sources[0];
+  const [driver] = subject.sources;
   const linkerOptions = [
-    '--gc-sections,--wrap=main,--no-demangle,--warn-unresolved-symbols',
+    '--gc-sections,--wrap=main',
     // The sizes are checked afterwards, where the message can say by how much the chip is too small.
     '--defsym=__TEXT_REGION_LENGTH__=0x400000,--defsym=__DATA_REGION_LENGTH__=0xff00',
     `--defsym=__stack=${ramEnd - 1}`,
   ];
-  const machineFlags = flags.filter((flag) => flag.startsWith('-m'));
-  const args = [...machineFlags, supportFile, ...files, ...subject.linkFlags, '-lm', '-o', output];
-  const attempt = async (undefinedSymbols: string[]): Promise<string[]> => {
-    await writeFile(supportFile, supportAssembly({ ...support, undefinedSymbols }));
-    const { ok, stderr } = await tryTool(compiler, [...args, `-Wl,${linkerOptions.join(',')}`], { cwd });
-    const missing = new Set(Array.from(stderr.matchAll(/undefined reference to `([^']+)'/g), (match) => match[1]));
-    if (ok || (missing.size > 0 && undefinedSymbols.length === 0)) return [...missing];
-    throw new LongpoleError('build', `${compiler} could not link the sources:\n${stderr.trimEnd()}`);
-  };
-  const undefinedSymbols = await attempt([]);
-  if (undefinedSymbols.length > 0) await attempt(undefinedSymbols);
-  await Promise.all([supportFile, ...files].map((file) => rm(file)));
+  const machineFlags = driver.flags.filter((flag) => flag.startsWith('-m'));
+  const args = [...machineFlags, ...files, ...subject.linkFlags, `-Wl,${linkerOptions.join(',')}`];
+  const withStandIns = (undefinedSymbols: string[]): string => supportAssembly({ ...support, undefinedSymbols });
+  const undefinedSymbols = await linkWithSupport(driver, args, withStandIns, output);
+  await Promise.all(files.map((file) => rm(file)));
   return undefinedSymbols;
 }
 
@@ -129,14 +122,14 @@ export async function buildImage<Data = undefined>(
   const ramEnd = isRoomy ? addresses.buffers : addresses.ram + chips[chip].ram;
   const key = `avr-${fingerprint(subject.fingerprint, chip, checkIndices, instrument?.key)}`;
   const { folder, value } = await cached(cacheRoot, key, async (scratch) => {
-    const flagsOf = (source: Source): string[] => flagsFor(subject, source, checkIndices);
-    const { units, probeCount, data } = await compileWith(subject, scratch, flagsOf, instrument);
+    const flagsOf = (source: Source): string[] => flagsFor(source, checkIndices);
+    const { units, probeCount, data } = await compileWith(subject, cacheRoot, flagsOf, instrument);
     const texts = units.map(({ text }) => text);
     const support = { recordAt: addresses.undefined - stride, probeCount, undefinedSymbols: [] };
     const path = join(scratch, fileName);
     const undefinedSymbols = await link(subject, texts, support, ramEnd, path);
     const hasChecks = texts.some((text) => text.includes('__ubsan_handle_'));
-    return { ...support, undefinedSymbols, ...(await readProgram(subject, path)), hasChecks, data: data as Data };
+    return { ...support, undefinedSymbols, ...(await readProgram(subject, path)), hasChecks, data };
   });
 
   refuseInputsOutsideRam(subject, value.symbols);

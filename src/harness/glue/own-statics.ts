@@ -5,10 +5,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { staticDeclaration } from '../../subject/code/declaration.js';
+import { changedError } from '../../subject/code/preprocessed.js';
 import type { Source, Subject } from '../../subject/subject.js';
 import { includeLine } from '../../subject/toolchain/sources.js';
-import { LongpoleError } from '../../support/errors.js';
-import { shortPath } from '../../support/files.js';
 import { decodeUnit } from '../probes/decode.js';
 import { alias } from './c-text.js';
 
@@ -36,11 +35,12 @@ export function sourceText({ sources, variables }: Subject, index: number): stri
   const source = sources[index];
   let text: string | undefined;
   for (const [i, variable] of variables.entries()) {
-    if (variable.role !== 'global' || variable.source !== index || variable.declaredAt === undefined) continue;
-    text ??= decodeUnit(readFileSync(source.path)).replace(/^\uFEFF/, '');
-    const end = staticDeclaration(text, variable.expression, variable.declaredAt)?.end;
-    if (end === undefined)
-      throw new LongpoleError('file', `${shortPath(source.path)} changed during the run. Run it again.`);
+    if (variable.role !== 'global' || variable.source !== index || !variable.owner) continue;
+    text ??= decodeUnit(readFileSync(source.path))
+      .replace(/^\uFEFF/, '')
+      .replace(/\r\n?/g, '\n');
+    const end = staticDeclaration(text, variable.expression, variable.owner.line)?.end;
+    if (end === undefined) throw changedError(source);
     const pointer = `static void *${pointerName(i)} __asm__("${pointerName(i)}") __attribute__((__used__))`;
     text = `${text.slice(0, end)} ${pointer} = (void *)&${variable.expression};${text.slice(end)}`;
   }

@@ -68,15 +68,17 @@ function newSlot(variable: Of<'new'>): Slot {
 
 /** What the unit of the source that has a global needs, so that the first unit can reach it even if it is `static`. */
 export function globalAccessor(variable: Of<'global'>, index: number): string[] {
-  const { expression, size, missingSymbol, part, alignment, source } = variable;
+  const { expression, size, missingSymbol, part, alignment, source, owner } = variable;
   const storage = `longpole_missing_${index}`;
   const definition = `static char ${storage}[${Math.max(1, bytesOf(part))}] __asm__("${storage}") __attribute__((__used__, __aligned__(${alignment})));`;
-  const own = variable.declaredAt === undefined ? undefined : addressOfOwnStatic(index);
+  const own = owner && addressOfOwnStatic(index);
   return [
     ...(own?.declarations ?? (size > 0 ? [assertSize(String(index), expression, size)] : [])),
     ...(missingSymbol === undefined ? [] : [definition, alias(missingSymbol, storage)]),
     ...(source === 0 ? [] : [`${hidden} void *longpole_global_${index}(void) __asm__("longpole_global_${index}");`]),
     `${source === 0 ? 'static __inline__ ' : ''}void *longpole_global_${index}(void) {`,
+    // A function that nothing mentions is dropped with its variables. This mention is gone before any is inlined.
+    ...(owner?.address ? [`__typeof__(${owner.address}) longpole_owner = ${owner.address};`] : []),
     // The compiler must not see where the pointer goes, or it would drop a store to what is declared const.
     `void *longpole_p = ${own?.address ?? `(void *)&(${expression})`}; __asm__("" : "+r"(longpole_p)); return longpole_p; }`,
   ];

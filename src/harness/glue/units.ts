@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { conditionPrelude } from '../../condition/index.js';
-import type { Source, Subject } from '../../subject/subject.js';
+import type { ReadSource, Subject } from '../../subject/subject.js';
 import { packageRoot } from '../../support/paths.js';
 import { callOf } from './call.js';
 import { exceptionHeaders, terminateHandler } from './exceptions.js';
@@ -11,7 +11,7 @@ import { scatterPrelude } from './scatter.js';
 import { globalAccessor, slotsOf } from './storage.js';
 
 export interface Unit {
-  source: Source;
+  source: ReadSource;
   text: string;
 }
 
@@ -46,7 +46,7 @@ async function glueOf(subject: Subject): Promise<string[]> {
 }
 
 /** Never called. It only reads, so a static that is never written still folds as it does in the user's build. */
-function readerOfStatics({ keptStatics = [] }: Source): string[] {
+function readerOfStatics({ keptStatics }: ReadSource): string[] {
   const read = (name: string): string =>
     `__builtin_memcpy(*longpole_to++, (const void *)__builtin_addressof(${name}), sizeof ${name});`;
   if (keptStatics.length === 0) return [];

@@ -1,9 +1,10 @@
-/** A literal, which may hold anything, or a bracket. */
-const literalOrBracket = /"(?:[^"\\\n]|\\.)*"|(?<!\w{2}|\d)'(?:[^'\\\n]|\\.)+'|[()[\]{}]/g;
+/** A string or a character, which may hold anything. A quote after a digit only groups digits. */
+export const literal = /"(?:[^"\\\n]|\\.)*"|(?<!\w{2}|\d)'(?:[^'\\\n]|\\.)+'/.source;
+const literalOrBracket = `${literal}|[()[\\]{}]`;
 
 /** The index of the bracket that closes the one at `open`, or -1. */
 export function closing(text: string, open: number): number {
-  const pattern = new RegExp(literalOrBracket);
+  const pattern = new RegExp(literalOrBracket, 'g');
   pattern.lastIndex = open;
   let depth = 0;
   for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
@@ -20,7 +21,7 @@ export function isBalanced(text: string): boolean {
 /** Splits C text at each `separator` that is outside brackets and literals, and trims the pieces. */
 export function splitOutside(text: string, separator: string): string[] {
   const pieces: string[] = [];
-  const pattern = new RegExp(`${literalOrBracket.source}|${separator.replace(/[.|+*]/g, '\\$&')}`, 'g');
+  const pattern = new RegExp(`${literalOrBracket}|${separator.replace(/[.|+*]/g, '\\$&')}`, 'g');
   let depth = 0;
   let start = 0;
   for (const { 0: token, index } of text.matchAll(pattern)) {

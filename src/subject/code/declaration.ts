@@ -1,6 +1,6 @@
-import { splitOutside, wordPattern } from './brackets.js';
+import { literal, splitOutside, wordPattern } from './brackets.js';
 
-const literalOrComment = /"(?:[^"\\\n]|\\.)*"|(?<!\w{2}|\d)'(?:[^'\\\n]|\\.)+'|\/\*[\s\S]*?\*\/|\/\/(?:\\\r?\n|.)*/g;
+const literalOrComment = new RegExp(`${literal}|${/\/\*[\s\S]*?\*\/|\/\/(?:\\\r?\n|.)*/.source}`, 'g');
 
 /**
  * In a source as it was written, the `static` declaration that has `name` on `line`, and the index just past its

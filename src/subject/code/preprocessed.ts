@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { fingerprint } from '../../support/cache.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
 import { tryTool } from '../../support/tool.js';
@@ -20,13 +21,23 @@ const directive = /^#.*$/gm;
 /** After a parameter list: qualifiers, a trailing return type or the rest of a returned function's type, then a brace. */
 const bodyFollows = /^\s*(?:(?:[A-Za-z_]|->|&|\)\s*[([])[^;{}=]*)?\{/;
 const oldStyleDeclarations = /^\s*((?:[A-Za-z_][^;{}=()]*;\s*)+)\{/;
+/** Or a source that stamps itself with the time of its build would never be the same twice. */
+const timeless = ['-D__DATE__="Jan  1 1970"', '-D__TIME__="00:00:00"'];
 const keywordBeforeBlock = /^(if|for|while|switch|catch|__attribute__|noexcept|decltype)$/;
+
+export function isWeak({ head }: Definition): boolean {
+  return /\b_*weak_*\b/.test(head);
+}
 
 export function compileError(source: Source, compilerWords: string): LongpoleError {
   return new LongpoleError('build', `${shortPath(source.path)} does not compile:\n${compilerWords.trimEnd()}`);
 }
 
-/** Undoes the C escapes in a line marker's file name. */
+export function changedError({ path }: Source): LongpoleError {
+  return new LongpoleError('file', `${shortPath(path)}, or a header of it, changed during the run. Run it again.`);
+}
+
+/** Undoes the C escapes in a file's name, as line markers and the assembler's directives spell it. */
 export function unescapeName(name: string): string {
   const bytes = Buffer.from(name)
     .toString('latin1')
@@ -41,18 +52,20 @@ export function unescapeName(name: string): string {
  * cannot, by scanning for a name rather than parsing, so a large file costs next to nothing.
  */
 export class Preprocessed {
+  readonly fingerprint: string;
   #own?: string;
 
   private constructor(
     readonly source: Source,
     readonly text: string,
-  ) {}
+  ) {
+    this.fingerprint = fingerprint(text);
+  }
 
   static async of(source: Source): Promise<Preprocessed> {
     const { compiler, flags, language, path, cwd } = source;
-    const { ok, stdout, stderr } = await tryTool(compiler, [...flags, '-w', '-E', '-dD', '-x', language, path], {
-      cwd,
-    });
+    const args = [...timeless, ...flags, '-w', '-E', '-dD', '-x', language, path];
+    const { ok, stdout, stderr } = await tryTool(compiler, args, { cwd });
     if (!ok) throw compileError(source, stderr);
     // gcc writes letters beyond ASCII in identifiers as escapes.
     const text = stdout.replace(/\\U000([0-9a-f]{5})/g, (_, code) => String.fromCodePoint(Number.parseInt(code, 16)));

@@ -5,7 +5,7 @@ import { closing, splitOutside, wordPattern } from './brackets.js';
 import type { Entry } from './dwarf.js';
 import { notFound } from './not-found.js';
 import { cppAddress, directCall, type FunctionName, parseFunctionName, usingDirectives } from './overloads.js';
-import type { Definition, Preprocessed } from './preprocessed.js';
+import { type Definition, isWeak, type Preprocessed } from './preprocessed.js';
 import type { Probe, Reply } from './probe.js';
 import { identityOf, spellAssignable, underlying } from './type-names.js';
 import { type Type, typeOf } from './types.js';
@@ -173,11 +173,11 @@ export async function readRoutine(fn: string, probes: Probe[]): Promise<Routine>
   if (!name)
     throw new LongpoleError('usage', `--fn takes the name of a function, such as parse or 'ns::f(int)', not ${fn}.`);
   const definitionsIn = ({ code }: Probe) => code.definitions(unaliased(name, code).base);
-  const isWeak = (probe: Probe) => Number(definitionsIn(probe).every(({ head }) => /\b_*weak_*\b/.test(head)));
-  const defining = probes.filter((probe) => definitionsIn(probe).length > 0).sort((a, b) => isWeak(a) - isWeak(b));
+  const defining = probes.filter((probe) => definitionsIn(probe).length > 0);
+  const strong = defining.filter((probe) => !definitionsIn(probe).every(isWeak));
   const mentioning = probes.filter(({ code }) => code.mentions(name.base));
   const reasons: (string | undefined)[] = [];
-  for (const probe of new Set([...defining, ...mentioning])) {
+  for (const probe of new Set([...strong, ...defining, ...mentioning])) {
     const found = await readFrom(probe, name);
     if ('callee' in found) return found;
     reasons.push(found.error);

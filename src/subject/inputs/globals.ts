@@ -1,7 +1,7 @@
 import type { Probe } from '../code/probe.js';
 import { arrayOf, type Type, typeOf } from '../code/types.js';
 import type { InputDescription } from '../description.js';
-import { childrenOf, type Part, type Role, type Variable } from '../parts.js';
+import { childrenOf, type Owner, type Part, type Role, type Variable } from '../parts.js';
 import { initialValue } from './domain.js';
 import { findOwnStatic } from './own-statics.js';
 import type { Root } from './place.js';
@@ -22,8 +22,8 @@ export interface Sighting {
   type: Type;
   isAssignable: boolean;
   missingSymbol?: string;
-  /** For a function's own static: its bare name, and the line that declares it. */
-  own?: { expression: string; declaredAt: number };
+  /** For a function's own static: its bare name, and that function. */
+  own?: { expression: string; owner: Owner };
 }
 
 async function sight(name: string, probe: Probe, source: number): Promise<Sighting | { error: string }> {

@@ -1,5 +1,4 @@
-import { readFile } from 'node:fs/promises';
-import { shortPath } from '../../support/files.js';
+import { readText, shortPath } from '../../support/files.js';
 import { staticDeclaration } from '../code/declaration.js';
 import type { Entry } from '../code/dwarf.js';
 import { parseFunctionName } from '../code/overloads.js';
@@ -30,7 +29,7 @@ export async function findOwnStatic(
   const { path } = program.probes[source].code.source;
   const locals = variablesIn(found.entry).filter((entry) => entry.name === name && !entry.has('declaration'));
   if (locals.length === 0) return undefined;
-  const text = await readFile(found.location.file, 'utf8');
+  const text = await readText(found.location.file);
   const statics = locals.flatMap((variable) => {
     const line = variable.number('decl_line') ?? 0;
     const declaration = staticDeclaration(text, name, line);
@@ -54,5 +53,10 @@ export async function findOwnStatic(
   // Old versions of gcc describe a variable that is never written as const.
   const isMarkedWrongly = variable.type?.tag === 'const_type' && !/const/i.test(code);
   const type = typeOf(isMarkedWrongly ? variable.type?.type : variable.type);
-  return { source, type, isAssignable: true, own: { expression: name, declaredAt: line } };
+  return {
+    source,
+    type,
+    isAssignable: true,
+    own: { expression: name, owner: { line, address: owner && found.address } },
+  };
 }

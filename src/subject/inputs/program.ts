@@ -73,16 +73,8 @@ export class Program {
   /** A suggestion for the first name in `text` that no source mentions. `likely` names are tried first. */
   suggestion(text: string, likely: string[] = []): string {
     const names = text.match(identifiers) ?? [];
-    const unknown = names.find((name) => !this.probes.some(({ code }) => code.identifiers().includes(name)));
-    const near = didYouMean(unknown ?? names[0] ?? text, likely);
-    return (
-      near ||
-      (unknown === undefined
-        ? ''
-        : didYouMean(
-            unknown,
-            this.probes.flatMap(({ code }) => code.identifiers()),
-          ))
-    );
+    const known = new Set(this.probes.flatMap(({ code }) => code.identifiers()));
+    const unknown = names.find((name) => !known.has(name));
+    return didYouMean(unknown ?? names[0] ?? text, likely) || (unknown === undefined ? '' : didYouMean(unknown, known));
   }
 }

@@ -1,10 +1,11 @@
 import { shortPath } from '../../support/files.js';
+import { isWeak } from '../code/preprocessed.js';
 import { arrayOf, type Type } from '../code/types.js';
 import type { InputDescription } from '../description.js';
 import type { Role, Variable } from '../parts.js';
 import { anyValue } from './domain.js';
 import { findGlobal } from './globals.js';
-import type { Program } from './program.js';
+import type { Program, Value } from './program.js';
 import { refusal } from './refusal.js';
 import { scalarShape } from './scalars.js';
 import { type Planner, statedExtent, type Wish } from './site.js';
@@ -29,13 +30,18 @@ async function locateStub(
   if (found.missingSymbol === undefined) {
     const { code } = program.probes[found.source];
     const file = shortPath(code.source.path);
-    const isWeak = code.definitions(name).some(({ head }) => /\b_*weak_*\b/.test(head));
-    const remedy = isWeak
+    const remedy = code.definitions(name).some(isWeak)
       ? 'It is weak, so define it again in a source of your own, and name a global that it returns.'
       : `Leave that source out, or describe what ${name} reads.`;
     throw refusal(input, `${name} is defined in ${file}, so it cannot be a stub. ${remedy}`);
   }
   return { symbol: found.missingSymbol, returns: found.type.returns };
+}
+
+function inC(value: Value): string {
+  if (typeof value === 'bigint') return `${BigInt.asUintN(64, value)}ULL`;
+  // With an exponent, a large whole number is not taken for an integer.
+  return value.toExponential().replace('Infinity', '__builtin_inf()').replace('NaN', '__builtin_nan("")');
 }
 
 /** Plans what an undefined function returns: one value, or one for each of so many calls. */
@@ -64,7 +70,7 @@ export async function planStub(name: string, wishes: Wish[], planner: Planner): 
       program,
     );
     const [value] = values.kind === 'choice' ? values.values : [];
-    afterwards = typeof value === 'bigint' ? `${BigInt.asUintN(64, value)}ULL` : String(value);
+    afterwards = inC(value);
   }
   const { kind, size } = returns;
   const role: Role = {

@@ -1,5 +1,5 @@
-import { realpathSync } from 'node:fs';
-import { basename, dirname, relative, resolve, sep } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, dirname, extname, relative, resolve, sep } from 'node:path';
 import { split } from 'shlex';
 import { LongpoleError } from '../../support/errors.js';
 import { readText, shortPath } from '../../support/files.js';
@@ -62,8 +62,12 @@ async function commandOf({ directory, command = '', arguments: given }: Entry): 
   const [driver = '', ...rest] = launcher.test(basename(words[0] ?? '')) ? words.slice(1) : words;
   const isForHost = hostDriver.test(basename(driver)) && !rest.some((word) => /^--?target\b/.test(word));
   const options = groupOptions(rest).flatMap(([name, value]): Option[] => {
-    const path = pathOption.exec(name);
-    if (path) return [[path[1], resolve(directory, value ?? path[2])]];
+    const [, flag, attached] = pathOption.exec(name) ?? [];
+    if (flag) {
+      const path = resolve(directory, value ?? attached);
+      // A forced header that is not in the build's folder is looked for on the include path.
+      return [[flag, /^-i(nclude|macros)$/.test(flag) && !existsSync(path) ? (value ?? attached) : path]];
+    }
     const isKept = isForHost ? name.startsWith('-') && !ownBuildOnly.test(name) : portable.test(name);
     return isKept ? [[name, value]] : [];
   });
@@ -82,10 +86,11 @@ function isSameFile(a: string, b: string): boolean {
  * The command of each source. One that the database lacks, such as a file of stubs, borrows the command of the first
  * that it has; a header on its own borrows that of the nearest file.
  */
-export async function readCommands(database: string, sources: string[], isHeader: boolean): Promise<Command[]> {
+export async function readCommands(database: string, sources: string[]): Promise<Command[]> {
   const entries = await readEntries(database);
   const own = sources.map((source) => entries.find((entry) => isSameFile(entry.file, source)));
   const distance = (entry: Entry) => relative(dirname(sources[0]), entry.file).split(sep).length;
+  const isHeader = /^\.h/i.test(extname(sources[0]));
   const nearest = isHeader ? entries.toSorted((a, b) => distance(a) - distance(b))[0] : undefined;
   const borrowed = own.find((entry) => entry !== undefined) ?? nearest;
   if (!borrowed) {

@@ -16,6 +16,9 @@ const forMicrocontroller =
 
 const forLinker = /^(-[lL]|-Wl,|-Xlinker|-fuse-ld=|-rdynamic$)|^[^-].*\.(a|o|so(\.\d+)*)$/;
 
+/** Options that choose a library as well as how code is compiled. */
+const forBoth = /^(-pthread$|-fopenmp|-stdlib=)/;
+
 export function groupOptions(words: readonly string[]): Option[] {
   const options: Option[] = [];
   for (let i = 0; i < words.length; i++) {
@@ -49,5 +52,5 @@ export function compileOptions(options: Option[], language: Source['language'], 
 }
 
 export function linkOptions(options: Option[]): Option[] {
-  return options.filter(([name]) => forLinker.test(name) || name === '-pthread' || name === '-fopenmp');
+  return options.filter(([name]) => forLinker.test(name) || forBoth.test(name));
 }

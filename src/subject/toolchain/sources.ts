@@ -51,7 +51,7 @@ function checkWordSize(options: Option[]): void {
 async function commandsOf(database: string | undefined, paths: string[]): Promise<Command[]> {
   if (database === undefined) return paths.map(() => ({ options: [] }));
   const { readCommands } = await import('./compile-commands.js');
-  return readCommands(database, paths, /^\.h/i.test(extname(paths[0])));
+  return readCommands(database, paths);
 }
 
 /** How each of the description's files is compiled, in the order given, and how they are linked. */

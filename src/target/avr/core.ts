@@ -9,7 +9,7 @@ export class BadAccess {
   constructor(readonly address: number) {}
 }
 
-const registerCount = 32;
+export const registerCount = 32;
 /** RAMPZ, the stack pointer and the status register are part of the core, and work. */
 const coreRegisters = [0x5b, 0x5d, 0x5e, 0x5f];
 const widestGap = 256;

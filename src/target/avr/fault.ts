@@ -6,7 +6,7 @@ import { locate } from '../../harness/locate.js';
 import type { Location } from '../../harness/module.js';
 import type { Finding } from '../../result/schema.js';
 import { describeBufferOverrun, describeUndefined } from '../fault-text.js';
-import type { Core } from './core.js';
+import { type Core, registerCount } from './core.js';
 import type { Program } from './program.js';
 
 export interface Fault {
@@ -26,7 +26,6 @@ export interface Fault {
 const mostCallers = 6;
 /** How far from a buffer an address is still blamed on it. */
 const bufferReach = 256;
-const registerCount = 32;
 
 /** AVR code keeps no chain of frames, so these are the words on the stack that could be return addresses. */
 function callersOf(program: Program, { data, SP }: Core): number[] {

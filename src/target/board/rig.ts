@@ -4,7 +4,7 @@ import { LongpoleError } from '../../support/errors.js';
 import type { Json } from '../../support/json.js';
 import { type Answer, protocolVersion, readAnswer, readGreeting } from './protocol.js';
 
-export interface RigOptions {
+interface RigOptions {
   program: string;
   args: string[];
   cwd: string;

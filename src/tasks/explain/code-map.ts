@@ -1,5 +1,6 @@
-import { compileOnce } from '../../harness/build.js';
+import { compile } from '../../harness/compile.js';
 import { type Architecture, dialects } from '../../harness/dialects.js';
+import { isSystemHeader } from '../../harness/locate.js';
 import type { Location } from '../../harness/module.js';
 import type { Subject } from '../../subject/subject.js';
 import { cached, fingerprint } from '../../support/cache.js';
@@ -19,8 +20,6 @@ export interface CodeMap extends CodeGraph {
 }
 
 const mostCharacters = 160;
-
-export const isSystemHeader = (file: string): boolean => /^\/usr\/(?:include|lib)\//.test(file);
 
 async function describeLines(locations: Location[]): Promise<SourceLine[]> {
   const files = new Map<string, { texts: string[]; functions: string[] }>();
@@ -43,7 +42,7 @@ export async function codeMapOf(subject: Subject, cacheRoot: string): Promise<Co
   const architecture = process.arch as Architecture;
   const key = fingerprint(subject.fingerprint, architecture);
   const { value } = await cached(cacheRoot, `map-${key}`, async () => {
-    const { units } = await compileOnce(subject, cacheRoot, { variant: 'counted', architecture });
+    const { units } = await compile(subject, cacheRoot, { variant: 'counted', architecture });
     const graph = readCodeGraph(units, dialects[architecture]);
     return { ...graph, lines: await describeLines(graph.lines) };
   });

@@ -1,6 +1,7 @@
+import { isSystemHeader } from '../../harness/locate.js';
 import type { Unreached } from '../../result/explanation.js';
 import type { Run } from './code-graph.js';
-import { type CodeMap, isSystemHeader } from './code-map.js';
+import type { CodeMap } from './code-map.js';
 
 /** Whether each run may have executed. One without a counter is taken to have, if anything that leads to it has. */
 function executedRuns({ runs }: CodeMap, marks: Uint8Array, entered: Set<number>): boolean[] {

@@ -1,10 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buildModule, compileOnce } from '../../harness/build.js';
-import { type Architecture, dialects } from '../../harness/dialects.js';
+import { buildModule, buildObjects } from '../../harness/build.js';
 import { link } from '../../harness/link.js';
 import type { Module } from '../../harness/module.js';
-import { alignFunctions } from '../../harness/placing.js';
 import { Random } from '../../space/random.js';
 import type { Subject } from '../../subject/subject.js';
 import { cached, fingerprint } from '../../support/cache.js';
@@ -42,11 +40,9 @@ function buildAt({ subject, options }: Host, placement: number, position: number
 async function loadedBytes({ subject: whole, options: { cacheRoot } }: Host): Promise<Buffer> {
   const subject = trimmed(whole);
   const { folder } = await cached(cacheRoot, `image-${subject.fingerprint}`, async (scratch) => {
-    const [variant, architecture, output] = ['timed', process.arch as Architecture, join(scratch, 'image')] as const;
-    const { units } = await compileOnce(subject, cacheRoot, { variant, architecture });
-    const { pageSize } = dialects[architecture];
-    const support = { variant, blockCount: 0, probeCount: 0, windows: [], placement: 0, pageSize };
-    await link(subject, { texts: units.map(alignFunctions), support, position: 0, output });
+    const output = join(scratch, 'image');
+    const { objects, support } = await buildObjects(subject, { variant: 'timed', cacheRoot, placement: 0 });
+    await link(subject, { objects, support: { ...support, windows: [] }, position: 0, output });
     await runTool('objcopy', ['--strip-all', '--remove-section=.eh_frame*', output]);
   });
   return readFile(join(folder, 'image'));

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { extname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { buildModule } from '../../harness/build.js';
 import type { Description } from '../../subject/description.js';
 import { readSubject } from '../../subject/read.js';
@@ -27,7 +27,7 @@ function flagsIn(tree: Tree, flags: string[], cwd: string): string[] {
 async function databaseIn(tree: Tree, database: string, sources: string[], cacheRoot: string): Promise<string> {
   const { readCommands } = await import('../../subject/toolchain/compile-commands.js');
   const today = sources.map((source) => pathIn({ ...tree, root: tree.folder, folder: tree.root }, source));
-  const commands = await readCommands(database, today, /^\.h/i.test(extname(sources[0])));
+  const commands = await readCommands(database, today);
   const entries = commands.map(({ compiler = 'cross-compiler', options }, index) => ({
     directory: tree.folder,
     file: sources[index],
