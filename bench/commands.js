@@ -7,9 +7,9 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import * as library from '../dist/index.js';
 import { scratch } from './scratch.js';
 
+const library = await import('../dist/index.js');
 const commandPath = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
 const runs = (bytes, name = 'f') => `int ${name}(const unsigned char v[${bytes}]) {
   int longest = 0, run = 0;

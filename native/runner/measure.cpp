@@ -22,9 +22,11 @@ struct Measurement {
   const Module *counting;
 } measured;
 
-// Where each block stands in the slot's features, so that later calls raise its value rather than repeat it.
-uint32_t *featureOfBlock;
-double *sumOfBlock;
+// Where a block stands in the slot's features, and its count over all calls.
+struct Tally {
+  uint32_t at;
+  double sum;
+} * tallies;
 
 void (*timedInvoke)();
 int64_t ticks;
@@ -39,18 +41,37 @@ void addFeature(uint32_t feature, double value) {
   shared.featureValues()[measured.featureEnd++] = value;
 }
 
-void raiseFeature(uint32_t block, double count) {
+// Makes a feature of each block that ran, and returns the steps. A later call raises an earlier one's features.
+uint64_t gatherCounts(const uint64_t *counts, uint32_t blockCount) {
   Shared &shared = *current.shared;
-  const uint32_t at = featureOfBlock[block];
-  if (measured.calls > 1 && at >= shared.featureStart[current.slot] && at < measured.featureEnd &&
-      shared.features()[at] == block) {
-    shared.featureValues()[at] = std::max(shared.featureValues()[at], count);
-    sumOfBlock[block] += count;
-  } else {
-    featureOfBlock[block] = measured.featureEnd;
-    sumOfBlock[block] = count;
-    addFeature(block, count);
+  uint32_t *const features = shared.features();
+  double *const values = shared.featureValues();
+  uint8_t *const reached = shared.reached();
+  const uint32_t start = shared.featureStart[current.slot], earlierEnd = measured.featureEnd;
+  const uint64_t capacity = shared.featureCapacity;
+  uint32_t end = earlierEnd;
+  uint64_t steps = 0;
+  // The support code pads the counts to a multiple of four.
+  for (uint32_t group = 0; group < blockCount; group += 4) {
+    if (!(counts[group] | counts[group + 1] | counts[group + 2] | counts[group + 3])) continue;
+    for (uint32_t block = group; block < group + 4; block++) {
+      const int64_t count = counts[block];
+      if (!count) continue;
+      steps += count;
+      reached[block] = 1;
+      auto &[at, sum] = tallies[block];
+      if (start < earlierEnd && at >= start && at < earlierEnd && features[at] == block) {
+        values[at] = std::max<double>(values[at], count);
+        sum += count;
+      } else if (end < capacity) {
+        at = end++;
+        features[at] = block;
+        values[at] = sum = count;
+      }
+    }
   }
+  measured.featureEnd = end;
+  return steps;
 }
 
 void callRoutine(void (*function)()) {
@@ -65,18 +86,7 @@ double countSteps(const Module &module, void (*invoke)()) {
   measured.counting = &module;
   callRoutine(invoke);
   measured.counting = nullptr;
-  uint8_t *const reached = current.shared->reached();
-  uint64_t steps = 0;
-  // The support code pads the counts to a multiple of four.
-  for (uint32_t group = 0; group < module.blockCount; group += 4) {
-    if (!(counts[group] | counts[group + 1] | counts[group + 2] | counts[group + 3])) continue;
-    for (uint32_t block = group; block < group + 4; block++) {
-      if (!counts[block]) continue;
-      steps += counts[block];
-      reached[block] = 1;
-      raiseFeature(block, counts[block]);
-    }
-  }
+  const uint64_t steps = gatherCounts(counts, module.blockCount);
   checkBuffers();
   checkHeap();
   // Whether or not a timer caught it, so that the outcome depends on the input alone.
@@ -131,8 +141,7 @@ double meterStack(const Module &module, void (*invoke)()) {
 void prepareMeasurement(const Module *modules, size_t count) {
   size_t blocks = 0;
   for (size_t i = 0; i < count; i++) blocks = std::max<size_t>(blocks, modules[i].blockCount);
-  featureOfBlock = reserve<uint32_t>(blocks);
-  sumOfBlock = reserve<double>(blocks);
+  tallies = reserve<Tally>(blocks);
   scrambleSeed = getpid();
 }
 
@@ -171,7 +180,7 @@ bool endMeasurement() {
   const uint32_t slot = current.slot;
   for (uint32_t at = shared.featureStart[slot], end = measured.featureEnd; shared.request.sums && at < end; at++) {
     const uint32_t block = shared.features()[at];
-    addFeature(module.blockCount + module.probeCount + block, sumOfBlock[block]);
+    addFeature(module.blockCount + module.probeCount + block, tallies[block].sum);
   }
   for (uint32_t probe = 0; probe < module.probeCount; probe++)
     if (module.probes[probe] != 0) addFeature(module.blockCount + probe, module.probes[probe]);

@@ -30,6 +30,17 @@ template <typename Visit> void visitOutsidePrivate(const Module *module, uintptr
   if (holdsPrivate) visit(module->privateEnd, end);
 }
 
+// A module's zeroed variables start on a page of their own. Restoring the padding before them would take longer than a
+// quick routine does, so only as much is restored as a small overrun of the last variable reaches.
+void trackVariables(const Module *module, uintptr_t start, uintptr_t initialisedEnd, uintptr_t end) {
+  constexpr size_t kSlack = 256;
+  if (module && module->privateStart >= start && module->privateEnd <= end && initialisedEnd > start) {
+    trackPages(start, std::min(initialisedEnd + kSlack, pageUp(initialisedEnd)));
+    start = pageUp(initialisedEnd);
+  }
+  visitOutsidePrivate(module, start, end, trackPages);
+}
+
 int trackObject(dl_phdr_info *object, size_t, void *data) {
   // The loader's pages hold the thread's control block, which the kernel writes to.
   const bool isRunner = object->dlpi_name[0] == '\0', isLoader = object->dlpi_addr == getauxval(AT_BASE);
@@ -53,7 +64,7 @@ int trackObject(dl_phdr_info *object, size_t, void *data) {
       trackBytes(__tls_get_addr(&index), header->p_memsz);
     }
     if (header->p_type != PT_LOAD) continue;
-    if (header->p_flags & PF_W) visitOutsidePrivate(module, std::max(start, readOnlyEnd), end, trackPages);
+    if (header->p_flags & PF_W) trackVariables(module, std::max(start, readOnlyEnd), start + header->p_filesz, end);
     if (!module) continue;
     module->bias = object->dlpi_addr;
     if (header->p_flags & PF_X) module->code = {start, end};

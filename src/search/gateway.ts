@@ -47,7 +47,7 @@ const MOST_BATCH_BYTES = 4 << 20;
 const MOST_HISTORY = 1024;
 
 /** Rough prices in steps, for what the objective's `work` leaves out. They shape schedules and are never reported. */
-const PRICE = { batch: 25_000, execution: 400, byte: 1, trace: 50_000, comparison: 300 };
+const PRICE = { batch: 60_000, execution: 400, byte: 1, trace: 50_000, comparison: 300 };
 const LONG_TRACE = 16_384;
 const TRACING_SLOWDOWN = 8;
 /** Until the engine has compiled the moves, a candidate costs several times as much. */

@@ -57,7 +57,7 @@ export class Screen {
 
   async run(records: Uint8Array, count: number, expired?: () => boolean): Promise<Screened> {
     const { counted, triage, signal } = this;
-    const { status, cost, total } = this.slots;
+    const { status } = this.slots;
     const { limit, wasted } = triage;
     this.slots.records.set(records);
     const stepLimit = limit.first;
@@ -71,8 +71,7 @@ export class Screen {
         expired,
         signal,
       });
-      for (let slot = first; slot < next; slot++) {
-        if (status[slot] <= Status.Rejected || (status[slot] === Status.Faulted && triage.recurs(slot))) continue;
+      for (let slot = this.nextUnsettled(first, next); slot < next; slot = this.nextUnsettled(slot + 1, next)) {
         // A slot that is tried again can gain features only by finishing, and one that was cut is the last of its run.
         await triage.settle(slot, stepLimit, false);
         if (status[slot] === Status.Stopped) next = slot;
@@ -80,16 +79,7 @@ export class Screen {
       if (signal?.aborted || expired?.()) break;
     }
     await this.vetRecords(next);
-
-    let [work, finished, highest] = [0, 0, 0];
-    for (let slot = 0; slot < next; slot++) {
-      work += status[slot] === Status.Faulted ? faultWork : total[slot];
-      if (status[slot] !== Status.Ok) continue;
-      finished += cost[slot];
-      if (cost[slot] > highest) highest = cost[slot];
-    }
-    if (next > 0) limit.noteBatch(highest, finished / next);
-    return { completed: next, work: work + triage.wasted - wasted };
+    return { completed: next, work: this.tally(next) + triage.wasted - wasted };
   }
 
   /** Runs one input in slot 0 with every check, and presumes nothing. */
@@ -135,6 +125,55 @@ export class Screen {
     return undefined;
   }
 
+  // The loops over a batch stand outside the async functions, which the engine compiles late and poorly.
+
+  private nextUnsettled(first: number, end: number): number {
+    const { status } = this.slots;
+    let slot = first;
+    while (
+      slot < end &&
+      (status[slot] <= Status.Rejected || (status[slot] === Status.Faulted && this.triage.recurs(slot)))
+    )
+      slot++;
+    return slot;
+  }
+
+  /** The slot with a new highest cost, or else a new lowest, or -1. */
+  private recordSetter(count: number): number {
+    const { status, cost } = this.slots;
+    let { highest, lowest } = this;
+    let high = -1;
+    let low = -1;
+    for (let slot = 0; slot < count; slot++) {
+      if (status[slot] !== Status.Ok) continue;
+      if (cost[slot] > highest) {
+        highest = cost[slot];
+        high = slot;
+      }
+      if (cost[slot] < lowest) {
+        lowest = cost[slot];
+        low = slot;
+      }
+    }
+    return high < 0 ? low : high;
+  }
+
+  /** Tells the step limit of a batch, and returns its work. */
+  private tally(count: number): number {
+    const { status, cost, total } = this.slots;
+    let work = 0;
+    let finished = 0;
+    let highest = 0;
+    for (let slot = 0; slot < count; slot++) {
+      work += status[slot] === Status.Faulted ? faultWork : total[slot];
+      if (status[slot] !== Status.Ok) continue;
+      finished += cost[slot];
+      if (cost[slot] > highest) highest = cost[slot];
+    }
+    if (count > 0) this.triage.limit.noteBatch(highest, finished / count);
+    return work;
+  }
+
   /** An input is checked further before it may set a record, so that one which faults never leads the search. */
   private async vetRecords(count: number): Promise<void> {
     const { status, cost } = this.slots;
@@ -144,13 +183,7 @@ export class Screen {
         swept = true;
         for (let slot = 0; slot < count; slot++) if (status[slot] === Status.Ok) await this.guardFront(slot, count);
       }
-      let [high, low] = [-1, -1];
-      for (let slot = 0; slot < count; slot++) {
-        if (status[slot] !== Status.Ok) continue;
-        if (cost[slot] > (high < 0 ? this.highest : cost[high])) high = slot;
-        if (cost[slot] < (low < 0 ? this.lowest : cost[low])) low = slot;
-      }
-      const slot = high < 0 ? low : high;
+      const slot = this.recordSetter(count);
       if (slot < 0) return;
       if (!(await this.vet(slot, count))) continue;
       this.highest = Math.max(this.highest, cost[slot]);

@@ -9,6 +9,9 @@ describe('every evaluation starts from the initial state', () => {
     'a global': 'int calls = 5; void f(int n) { spin(calls += n); }',
     'a static local': 'void f(int n) { static int calls; spin(calls += n); }',
     'a thread-local': '__thread int calls = 3; void f(int n) { spin(calls += n); }',
+    'an initialised array': 'char table[9000] = {1}; void f(int n) { spin(table[8999] += n); }',
+    'a section that is never zeroed':
+      '__attribute__((section(".noinit"))) char kept[3000]; int calls = 5; void f(int n) { spin((kept[2999] += n) + calls++); }',
     'a large array': 'char big[1 << 22]; void f(int n) { spin(++big[n * 40000] + ++big[5]); }',
     rand: 'void f(int n) { while (n--) spin(rand() % 100); }',
     strtok:
