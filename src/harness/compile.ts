@@ -1,9 +1,10 @@
 import { readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { changedError, Preprocessed } from '../subject/code/preprocessed.js';
+import { Preprocessed } from '../subject/code/preprocessed.js';
 import type { ReadSource, Source, Subject } from '../subject/subject.js';
+import { buildError, changedError } from '../subject/toolchain/errors.js';
 import { cached, fingerprint } from '../support/cache.js';
-import { runTool } from '../support/tool.js';
+import { tryTool } from '../support/tool.js';
 import type { Assembly } from './assembly.js';
 import { keptAsCalls } from './counting.js';
 import type { Architecture } from './dialects.js';
@@ -86,10 +87,11 @@ export async function compileWith<Data = undefined>(
     const { value } = await cached(cacheRoot, `unit-${key}`, async (scratch) => {
       const [input, output] = [join(scratch, 'unit'), join(scratch, 'output')];
       await writeFile(input, text);
-      await Promise.all([
-        runTool(compiler, [...args, input, '-o', output], { cwd }),
+      const [{ ok, stderr }] = await Promise.all([
+        tryTool(compiler, [...args, input, '-o', output], { cwd }),
         isPreprocessed || refuseEdits(source),
       ]);
+      if (!ok) throw buildError(`${compiler} failed`, stderr);
       const bytes = await readFile(output);
       await rm(output);
       return stage === '-S' ? bytes.toString().replace(heptaneAnnotation, '') : decodeUnit(bytes);

@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import type { Source, Subject } from '../subject/subject.js';
+import { buildError, compileError } from '../subject/toolchain/errors.js';
 import { LongpoleError } from '../support/errors.js';
 import { runTool, tryTool } from '../support/tool.js';
 import { type Support, supportAssembly, undefinedStride } from './support.js';
@@ -22,10 +23,13 @@ async function checkSize(module: string, bytesOfStubs: number): Promise<void> {
   );
 }
 
-export async function assemble({ compiler, flags, cwd }: Source, text: string, object: string): Promise<void> {
+export async function assemble(source: Source, text: string, object: string): Promise<void> {
+  const { compiler, flags, cwd } = source;
   const input = `${object}.s`;
   await writeFile(input, text);
-  await runTool(compiler, [...flags.filter((flag) => flag.startsWith('-Wa,')), '-c', input, '-o', object], { cwd });
+  const args = [...flags.filter((flag) => flag.startsWith('-Wa,')), '-c', input, '-o', object];
+  const { ok, stderr } = await tryTool(compiler, args, { cwd });
+  if (!ok) throw compileError(source, stderr.replaceAll(`${input}: `, ''));
   await rm(input);
 }
 
@@ -49,7 +53,7 @@ export async function linkWithSupport(
     if (missing.length > 0 && undefinedSymbols.length === 0) return attempt(missing);
     if (ok) return undefinedSymbols;
     const errors = stderr.split('\n').filter((line) => !/warning: (?:more )?undefined reference/.test(line));
-    throw new LongpoleError('build', `${compiler} could not link the sources:\n${errors.join('\n').trimEnd()}`);
+    throw buildError(`${compiler} could not link the sources`, errors.join('\n'));
   };
   return attempt([]).finally(() => rm(supportFile));
 }

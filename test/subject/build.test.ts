@@ -62,8 +62,9 @@ describe('finding the routine', () => {
     expect(described(await read(code))).toEqual({ 'a[2]': 'any' });
   });
 
-  it("explains another machine's assembly", async () => {
-    await expect(read('void f(void) { __asm__ volatile("cpsid i"); }')).rejects.toThrow(/cpsid.*another machine/s);
+  it('passes over a source that has the function only for inlining', async () => {
+    const inlined = 'extern inline __attribute__((gnu_inline)) void f(int copy) {}';
+    expect(described(await read({ 'a.c': inlined, 'b.c': 'void f(int real) {}' }))).toEqual({ real: 'any' });
   });
 
   it.runIf(isInstalled('avr-gcc'))("uses the target's own sizes", async () => {

@@ -51,6 +51,14 @@ describe.each(['gcc', 'clang'])('%s', (cc) => {
     },
   );
 
+  test.each([
+    'void f(void) { __asm__ volatile("cpsid i"); }',
+    'void f(void) {} void other(void) { __asm__ volatile("cpsid i"); }',
+    'void f(void) {} void other(void) { __asm__ volatile("" : : : "cpsr"); }',
+  ])("another machine's assembly is explained in %s", async (code) => {
+    await expect(searchC(code, { cc })).rejects.toThrow(/f\.c:1.*another machine/s);
+  });
+
   test('stack bytes include a frame that is reserved and never written', async () => {
     const code = `__attribute__((noinline)) static int big(int i) { char b[5000]; __asm__ volatile("" : : "r"(b) : "memory"); return i; }
       int f(unsigned char n) { return n == 77 ? big(n) + 1 : 0; }`;

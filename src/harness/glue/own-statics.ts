@@ -5,8 +5,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { staticDeclaration } from '../../subject/code/declaration.js';
-import { changedError } from '../../subject/code/preprocessed.js';
 import type { Source, Subject } from '../../subject/subject.js';
+import { changedError } from '../../subject/toolchain/errors.js';
 import { includeLine } from '../../subject/toolchain/sources.js';
 import { decodeUnit } from '../probes/decode.js';
 import { alias } from './c-text.js';

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { fingerprint } from '../../support/cache.js';
-import { LongpoleError } from '../../support/errors.js';
-import { shortPath } from '../../support/files.js';
 import { tryTool } from '../../support/tool.js';
 import type { Source } from '../subject.js';
+import { compileError } from '../toolchain/errors.js';
 import { closing, mentions, wordPattern } from './brackets.js';
 
 /** A place where a name is followed by a parameter list and a body. */
@@ -25,17 +24,8 @@ const oldStyleDeclarations = /^\s*((?:[A-Za-z_][^;{}=()]*;\s*)+)\{/;
 const timeless = ['-D__DATE__="Jan  1 1970"', '-D__TIME__="00:00:00"'];
 const keywordBeforeBlock = /^(if|for|while|switch|catch|__attribute__|noexcept|decltype)$/;
 
-export function isWeak({ head }: Definition): boolean {
-  return /\b_*weak_*\b/.test(head);
-}
-
-export function compileError(source: Source, compilerWords: string): LongpoleError {
-  return new LongpoleError('build', `${shortPath(source.path)} does not compile:\n${compilerWords.trimEnd()}`);
-}
-
-export function changedError({ path }: Source): LongpoleError {
-  return new LongpoleError('file', `${shortPath(path)}, or a header of it, changed during the run. Run it again.`);
-}
+export const isWeak = ({ head }: Definition): boolean => /\b_*weak_*\b/.test(head);
+export const isInline = ({ head }: Definition): boolean => /\b_*inline_*\b/.test(head);
 
 /** Undoes the C escapes in a file's name, as line markers and the assembler's directives spell it. */
 export function unescapeName(name: string): string {

@@ -1,10 +1,11 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { tryTool } from '../../support/tool.js';
+import { compileError } from '../toolchain/errors.js';
 import { includeLine } from '../toolchain/sources.js';
 import type { Entry } from './dwarf.js';
 import { type ObjectFile, readObjectFile } from './object-file.js';
-import { compileError, type Preprocessed } from './preprocessed.js';
+import type { Preprocessed } from './preprocessed.js';
 
 interface Answer {
   type: Entry | undefined;
@@ -51,12 +52,12 @@ export class Probe {
     private readonly scratch: string,
   ) {}
 
-  /** The type of an expression, or the type that `text` names. */
-  type(text: string): Promise<Reply> {
-    return this.#ask('type', text, '');
+  /** The type of an expression, or the type that `text` names. `preface` holds declarations that it needs. */
+  type(text: string, preface = ''): Promise<Reply> {
+    return this.#ask('type', text, preface);
   }
 
-  /** The type and value of a constant expression, an address included. `preface` holds declarations that it needs. */
+  /** The type and value of a constant expression, an address included. */
   constant(text: string, preface = ''): Promise<Reply> {
     return this.#ask('constant', text, preface);
   }
@@ -147,11 +148,7 @@ export class Probe {
     const { source } = this.code;
     const flags = [...source.flags, '-w', '-S', '-o', '-', '-x', source.language, source.path];
     const { ok, stderr } = await tryTool(source.compiler, flags, { cwd: source.cwd });
-    const isAssembly = /Assembler messages|inline asm|in 'asm'|in asm/.test(fallback);
-    const remedy = isAssembly
-      ? '\nIf this is assembly for another machine, switch it off with -D or a header of your own, found first by -I.'
-      : '';
-    return compileError(source, (ok ? fallback : stderr).trimEnd() + remedy);
+    return compileError(source, ok ? fallback : stderr);
   }
 }
 

@@ -1,13 +1,12 @@
-import { resolve } from 'node:path';
 import { LongpoleError } from '../../support/errors.js';
 import type { Callee } from '../subject.js';
 import { closing, splitOutside, wordPattern } from './brackets.js';
-import type { Entry } from './dwarf.js';
+import { findFunction, parametersOf, unaliased } from './find-function.js';
 import { notFound } from './not-found.js';
-import { cppAddress, directCall, type FunctionName, parseFunctionName, usingDirectives } from './overloads.js';
-import { type Definition, isWeak, type Preprocessed } from './preprocessed.js';
-import type { Probe, Reply } from './probe.js';
-import { identityOf, spellAssignable, underlying } from './type-names.js';
+import { type FunctionName, parseFunctionName, usingDirectives } from './overloads.js';
+import { type Definition, isInline, isWeak } from './preprocessed.js';
+import type { Probe } from './probe.js';
+import { spellAssignable } from './type-names.js';
 import { type Type, typeOf } from './types.js';
 
 export interface Parameter {
@@ -29,34 +28,6 @@ export interface Routine {
   callee: Callee;
   parameters: Parameter[];
   isVariadic: boolean;
-}
-
-function parametersOf(entry: Entry): Entry[] {
-  return entry.children.flatMap((child) =>
-    child.tag === 'GNU_formal_parameter_pack' ? parametersOf(child) : child.tag === 'formal_parameter' ? child : [],
-  );
-}
-
-/** The entry of the function whose address is the answer, if the source defines it. */
-function subprogramOf(reply: Reply, name: FunctionName, language: string): Entry | undefined {
-  if ('error' in reply || reply.undefinedSymbol !== undefined) return undefined;
-  const { entries, type } = reply;
-  const defined = entries.filter(
-    (entry) =>
-      entry.tag === 'subprogram' &&
-      ['low_pc', 'ranges', 'inline'].some((attribute) => entry.attributes.has(attribute)) &&
-      (entry.name === name.base || entry.name?.startsWith(`${name.base}<`)),
-  );
-  if (language === 'c') return defined[0];
-  const signature = (entry?: Entry) =>
-    entry &&
-    parametersOf(entry)
-      .map((parameter) => identityOf(parameter.type))
-      .join();
-  // Old versions of gcc describe a pointer to a member function as the structure that implements it.
-  const pointer = underlying(type)?.children.find((member) => member.name === '__pfn')?.type ?? type;
-  const matching = defined.filter((entry) => signature(entry) === signature(underlying(underlying(pointer)?.type)));
-  return matching.find((entry) => entry.scope.join().replace(/<.*>/, '') === name.scope.join()) ?? matching[0];
 }
 
 async function declaredExtents(
@@ -88,47 +59,6 @@ async function declaredExtents(
   return named?.kind === 'array' && named.count !== undefined ? [String(named.count)] : [];
 }
 
-/** Follows `#define old_name new_name`. */
-function unaliased(name: FunctionName, code: Preprocessed): FunctionName {
-  let { base } = name;
-  for (const seen = new Set<string>(); !seen.has(base); ) {
-    seen.add(base);
-    base = /^\w+$/.exec(code.macro(base) ?? '')?.[0] ?? base;
-  }
-  return { ...name, base };
-}
-
-interface Found extends Pick<Callee, 'preface' | 'address'> {
-  entry: Entry;
-  definition: Definition | undefined;
-  location: Routine['location'];
-  /** The symbol table of a build that holds it. */
-  symbols: string[];
-}
-
-/** The function of that name, if this source defines it. */
-export async function findFunction(probe: Probe, written: FunctionName): Promise<Found | { error?: string }> {
-  const { code } = probe;
-  const { language, path, cwd } = code.source;
-  const name = unaliased(written, code);
-  const { preface, address } =
-    language === 'c'
-      ? { preface: `extern __typeof__(${name.base}) ${name.base};`, address: `&${name.base}` }
-      : cppAddress(written, code);
-  const reply = await probe.constant(address, preface);
-  if ('error' in reply) return reply;
-  let entry = subprogramOf(reply, name, language);
-  if (!entry && underlying(reply.type)?.tag !== 'pointer_type') {
-    entry = subprogramOf(await probe.constant(address, `${preface}\n${directCall(name, address)}`), name, language);
-  }
-  if (!entry) return {};
-  const line = entry.number('decl_line') ?? 1;
-  const definitions = code.definitions(name.base);
-  const definition = definitions.toSorted((a, b) => Math.abs(a.line - line) - Math.abs(b.line - line)).at(0);
-  const location = { file: resolve(cwd, definition?.file ?? path), line: definition?.line ?? line };
-  return { entry, preface, address, definition, location, symbols: reply.symbols };
-}
-
 async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | { error?: string }> {
   const found = await findFunction(probe, written);
   if (!('entry' in found)) return found;
@@ -146,8 +76,8 @@ async function readFrom(probe: Probe, written: FunctionName): Promise<Routine | 
     return { name: own, type, spelling, declared: await declaredExtents(own, type, definition, probe) };
   });
   // A C99 inline definition has no address until it is redeclared. Another source may do so too, hence weak.
-  const isInline = entry.has('external') && /\b_*inline_*\b/.test(definition?.head ?? '');
-  const cPreface = isInline ? preface.replace(/;$/, ' __attribute__((__weak__));') : '';
+  const lacksAddress = entry.has('external') && definition && isInline(definition);
+  const cPreface = lacksAddress ? preface.replace(/;$/, ' __attribute__((__weak__));') : '';
   const returned = typeOf(entry.type);
   const isScalar = returned.kind === 'pointer' ? !returned.isReference : ['int', 'float'].includes(returned.kind);
   return {

@@ -1,8 +1,8 @@
 import { readText, shortPath } from '../../support/files.js';
 import { staticDeclaration } from '../code/declaration.js';
 import type { Entry } from '../code/dwarf.js';
+import { findFunction } from '../code/find-function.js';
 import { parseFunctionName } from '../code/overloads.js';
-import { findFunction } from '../code/routine.js';
 import { typeOf } from '../code/types.js';
 import type { InputDescription } from '../description.js';
 import type { Sighting } from './globals.js';
@@ -23,12 +23,17 @@ export async function findOwnStatic(
   const fn = parseFunctionName(owner ?? program.fn);
   if (!fn) return undefined;
   const source = owner ? program.probes.findIndex(({ code }) => code.definitions(fn.base).length > 0) : 0;
-  const found = source < 0 ? {} : await findFunction(program.probes[source], fn);
+  if (source < 0) return undefined;
+  const probe = program.probes[source];
+  const namedIn = ({ entry }: { entry: Entry }): Entry[] =>
+    variablesIn(entry).filter((variable) => variable.name === name && !variable.has('declaration'));
+  const glimpse = await findFunction(probe, fn);
+  const isLocal = 'entry' in glimpse && namedIn(glimpse).length > 0;
+  const found = isLocal ? await findFunction(probe, fn, { compiled: true }) : {};
   if (!('entry' in found)) return undefined;
 
-  const { path } = program.probes[source].code.source;
-  const locals = variablesIn(found.entry).filter((entry) => entry.name === name && !entry.has('declaration'));
-  if (locals.length === 0) return undefined;
+  const { path } = probe.code.source;
+  const locals = namedIn(found);
   const text = await readText(found.location.file);
   const statics = locals.flatMap((variable) => {
     const line = variable.number('decl_line') ?? 0;
