@@ -100,9 +100,11 @@ interface KeptPart extends Described {
 }
 
 /** A pointer with one value, which `expression` gives. */
-interface FixedPart extends Described {
+export interface FixedPart extends Described {
   kind: 'fixed';
   expression: string;
+  /** The index of the source in which the expression has its meaning. */
+  source: number;
   size: number;
 }
 
@@ -169,6 +171,10 @@ export function childrenOf(part: Part): Part[] {
 /** The part and everything in or behind it. */
 export function partsOf(part: Part): Part[] {
   return [part, ...childrenOf(part).flatMap(partsOf)];
+}
+
+export function fixedPartsOf(variables: Variable[]): FixedPart[] {
+  return variables.flatMap(({ part }) => partsOf(part)).filter((part) => part.kind === 'fixed');
 }
 
 /** The bytes that the part takes at its longest. */

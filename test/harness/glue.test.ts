@@ -81,6 +81,16 @@ describe.each(['gcc', 'clang'])('with %s', (cc) => {
     expect(await printed(code, { cc, inputs: { 'volts()': `0..5 then ${last}` } }, { 'volts()': 1 })).toBe(shown);
   });
 
+  it.each(['mine.c', 'mine.cpp'])('points at a callback, a table and an object that only %s knows', async (mine) => {
+    const files = {
+      'f.c': c(`void f(int (*op)(int), int (*again)(int), const short *table, void *user, int k) {
+        printf("%d %d %d", again(op(k)), table[1], *(int *)user); }`),
+      [mine]: 'static int twice(int x) { return 2 * x; } short gains[2] = { 5, 6 }; static int state = 7;',
+    };
+    const inputs = { op: 'twice', again: 'twice', table: 'gains', user: '&state' };
+    expect(await printed(files, { cc, inputs }, { k: 3 })).toBe('12 6 7');
+  });
+
   it('takes awkward types and variables', async () => {
     const code = c(`typedef const struct { enum { X, Y } e : 1; _Bool b : 1; } flags_t; typedef const int fixed_t;
       typedef float quad __attribute__((vector_size(16))); __thread int own; static volatile uint8_t ring[2];

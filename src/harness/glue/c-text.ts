@@ -13,6 +13,11 @@ export function alias(symbol: string, ours: string): string {
   return `__asm__(".globl ${symbol}\\n.set ${symbol}, ${ours}");`;
 }
 
+/** A function by which one unit gives another an address, whichever of them is C++. */
+export function declareAccessor(name: string): string {
+  return `__attribute__((__visibility__("hidden"))) void *${name}(void) __asm__("${name}");`;
+}
+
 /** The user's text, under the name of the option that it came from. */
 export function fromOption(option: string, text: string): string {
   return `#line 1 "${option}"\n${text}\n`;

@@ -1,7 +1,7 @@
 /** The body of the function that runs one input: write the inputs, run the set-up, then make each call. */
 import { conditionToC } from '../../condition/index.js';
 import { type InputShape, layoutOf } from '../../space/shape.js';
-import { type Part, partsOf, type Variable } from '../../subject/parts.js';
+import { fixedPartsOf, type Part, partsOf, type Variable } from '../../subject/parts.js';
 import type { Subject } from '../../subject/subject.js';
 import { fromOption } from './c-text.js';
 import { fieldIn, Scatter, type Scope } from './scatter.js';
@@ -21,7 +21,7 @@ function writeAll(slots: Slot[], shape: InputShape, isFirst: boolean): string[] 
   const scatter = new Scatter({ isFirst, hasCalls: shape.kind === 'calls' });
   const scopes = scopesOf(shape);
   // A pointer with a fixed value may be worked out from the other inputs.
-  const hasFixed = ({ variable }: Slot) => Number(partsOf(variable.part).some(({ kind }) => kind === 'fixed'));
+  const hasFixed = ({ variable }: Slot) => Number(fixedPartsOf([variable]).length > 0);
   return slots
     .toSorted((a, b) => hasFixed(a) - hasFixed(b))
     .flatMap(({ variable, address }) =>

@@ -12,6 +12,7 @@ import {
   shapeOf,
 } from '../../subject/parts.js';
 import { integerType } from './c-text.js';
+import { fixedValue } from './fixed.js';
 
 /** The fields of a record, and a C expression for the address of its first byte. */
 export interface Scope {
@@ -111,7 +112,7 @@ export class Scatter {
       case 'pointer':
         return this.#pointer(part, to, from, scopes);
       case 'fixed':
-        return this.#store(to, 'void *', `(void *)(${part.expression})`);
+        return this.#store(to, 'void *', fixedValue(part));
       case 'kept':
         return part.needsClearing && this.pass.isFirst ? [`__builtin_memset(${to}, 0, ${part.size});`] : [];
     }

@@ -1,8 +1,8 @@
 /** Declares the storage behind each variable of a subject, and says how generated code refers to it. */
 import { mentions } from '../../subject/code/brackets.js';
-import { bytesOf, type Part, partsOf, type Variable } from '../../subject/parts.js';
+import { bytesOf, fixedPartsOf, type Part, type Variable } from '../../subject/parts.js';
 import type { Subject } from '../../subject/subject.js';
-import { alias, assertSize, integerType } from './c-text.js';
+import { alias, assertSize, declareAccessor, integerType } from './c-text.js';
 import { addressOfOwnStatic } from './own-statics.js';
 
 export interface Slot {
@@ -24,7 +24,6 @@ export interface Slot {
 type Of<R extends Variable['role']> = Variable & { role: R };
 
 const nothing = { name: '', outside: [], inside: [], start: [], rewind: [] };
-const hidden = '__attribute__((__visibility__("hidden")))';
 
 export function parameterType(index: number): string {
   return `longpole_type_${index}`;
@@ -75,7 +74,7 @@ export function globalAccessor(variable: Of<'global'>, index: number): string[] 
   return [
     ...(own?.declarations ?? (size > 0 ? [assertSize(String(index), expression, size)] : [])),
     ...(missingSymbol === undefined ? [] : [definition, alias(missingSymbol, storage)]),
-    ...(source === 0 ? [] : [`${hidden} void *longpole_global_${index}(void) __asm__("longpole_global_${index}");`]),
+    ...(source === 0 ? [] : [declareAccessor(`longpole_global_${index}`)]),
     `${source === 0 ? 'static __inline__ ' : ''}void *longpole_global_${index}(void) {`,
     // A function that nothing mentions is dropped with its variables. This mention is gone before any is inlined.
     ...(owner?.address ? [`__typeof__(${owner.address}) longpole_owner = ${owner.address};`] : []),
@@ -86,10 +85,7 @@ export function globalAccessor(variable: Of<'global'>, index: number): string[] 
 
 function globalSlot(variable: Of<'global'>, index: number): Slot {
   const accessor = `longpole_global_${index}`;
-  const outside =
-    variable.source === 0
-      ? globalAccessor(variable, index)
-      : [`${hidden} void *${accessor}(void) __asm__("${accessor}");`];
+  const outside = variable.source === 0 ? globalAccessor(variable, index) : [declareAccessor(accessor)];
   return { ...nothing, variable, address: `(longpole_byte *)${accessor}()`, outside };
 }
 
@@ -118,9 +114,7 @@ function stubSlot(variable: Of<'stub'>, index: number): Slot {
 }
 
 export function slotsOf({ variables, setup, require, hook, sources }: Subject): Slot[] {
-  const fixed = variables
-    .flatMap(({ part }) => partsOf(part))
-    .flatMap((part) => (part.kind === 'fixed' ? part.expression : []));
+  const fixed = fixedPartsOf(variables).map(({ expression }) => expression);
   const userText = [setup, require, ...fixed, ...(hook ? [...hook.before, ...hook.after] : [])].join('\n');
   return variables.map((variable, index) => {
     if (variable.role === 'new') return newSlot(variable);

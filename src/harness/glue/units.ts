@@ -5,6 +5,7 @@ import type { ReadSource, Subject } from '../../subject/subject.js';
 import { packageRoot } from '../../support/paths.js';
 import { callOf } from './call.js';
 import { exceptionHeaders, terminateHandler } from './exceptions.js';
+import { fixedAccessors } from './fixed.js';
 import { sourceText } from './own-statics.js';
 import { runBody } from './run.js';
 import { scatterPrelude } from './scatter.js';
@@ -66,6 +67,7 @@ export async function generateUnits(subject: Subject): Promise<Unit[]> {
       sourceText(subject, index),
       restoreKeywords,
       ...readerOfStatics(source),
+      ...fixedAccessors(subject.variables, index),
       ...(index === 0 ? glue : accessors),
     ];
     return { source, text: `${lines.join('\n')}\n` };

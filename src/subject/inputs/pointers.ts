@@ -1,8 +1,9 @@
 import { mentions } from '../code/brackets.js';
 import { arrayOf, byteType, type Type, type TypeOf, typeOf } from '../code/types.js';
-import type { Part } from '../parts.js';
+import type { FixedPart, Part } from '../parts.js';
 import { elementDomain, isCharacter } from './arrays.js';
 import { domainWords, isKept, printable } from './domain.js';
+import { findGlobal } from './globals.js';
 import { asOption, refusal } from './refusal.js';
 import { rowsBehind } from './rows.js';
 import { inputOf, type Planner, type Site, statedAlignment, stepInside, type Wish, wholeObjectHint } from './site.js';
@@ -10,22 +11,28 @@ import { inputOf, type Planner, type Site, statedAlignment, stepInside, type Wis
 /** What `malloc` would give, for storage that the routine carves up itself. */
 export const scratchAlignment = 16;
 
+const isAddress = ({ kind }: Type): boolean => ['pointer', 'array', 'function'].includes(kind);
+
 /** The C text of a domain that is one pointer, such as `NULL`, `handler` or `buf + len`, and not its elements' value. */
-async function addressIn({ domain, wishes }: Site, target: Type, planner: Planner): Promise<string | undefined> {
+async function addressIn(
+  { domain, wishes }: Site,
+  target: Type,
+  { program, locals }: Planner,
+): Promise<Pick<FixedPart, 'expression' | 'source'> | undefined> {
   const terms = domain.kind === 'values' && wishes.length === 0 ? domain.terms : undefined;
   if (terms?.length !== 1 || terms[0].length !== 1) return undefined;
   const [[text]] = terms;
+  const asWritten = { expression: text, source: 0 };
   const holdsNumbers = target.kind === 'int' || target.kind === 'float';
-  if (text === 'NULL' || text === 'nullptr' || (text === '0' && !holdsNumbers)) return '0';
-  if (/^[-+]?[\d.']/.test(text)) return holdsNumbers ? undefined : text;
-  if (planner.locals.some((name) => !text.startsWith('"') && mentions(text, name))) return text;
-  const reply = await planner.program.main.type(text);
-  if (!('error' in reply)) return ['pointer', 'array', 'function'].includes(typeOf(reply.type).kind) ? text : undefined;
+  if (text === 'NULL' || text === 'nullptr' || (text === '0' && !holdsNumbers)) return { expression: '0', source: 0 };
+  if (/^[-+]?[\d.']/.test(text)) return holdsNumbers ? undefined : asWritten;
+  if (locals.some((name) => !text.startsWith('"') && mentions(text, name))) return asWritten;
+  const reply = await program.main.type(text);
+  if (!('error' in reply)) return isAddress(typeOf(reply.type)) ? asWritten : undefined;
+  const elsewhere = await findGlobal(text, program);
+  if ('type' in elsewhere && isAddress(elsewhere.type)) return { expression: text, source: elsewhere.source };
   if (holdsNumbers) return undefined;
-  throw refusal(
-    domain.input,
-    `${reply.error}.${planner.program.suggestion(text, [...domainWords, 'NULL', ...planner.locals])}`,
-  );
+  throw refusal(domain.input, `${reply.error}.${program.suggestion(text, [...domainWords, 'NULL', ...locals])}`);
 }
 
 function isToOneObject(type: TypeOf<'pointer'>, target: Type, site: Site): boolean {
@@ -86,8 +93,8 @@ export async function planPointer(type: TypeOf<'pointer'>, given: Site, planner:
   const [target, site] = await rowsBehind(type.target(), given, planner);
   const { place, domain, wishes } = site;
   const described = { place, domain: domain.text, input: domain.input, size: type.size };
-  const expression = await addressIn(site, target, planner);
-  if (expression !== undefined) return { kind: 'fixed', ...described, expression };
+  const address = await addressIn(site, target, planner);
+  if (address) return { kind: 'fixed', ...described, ...address };
 
   const element = target.kind === 'void' ? { ...byteType, isConst: target.isConst } : target;
   const hasStorage = wishes.length > 0 || Boolean(site.declared?.[0]) || isToOneObject(type, element, site);
