@@ -17,12 +17,13 @@ class Shrinker {
     public record: Uint8Array,
     private readonly stillHolds: (record: Uint8Array) => Promise<boolean>,
     private triesLeft: number,
+    private readonly expired: () => boolean,
   ) {
     this.changesLeft = CHANGES_PER_TRY * triesLeft;
   }
 
   get spent(): boolean {
-    return this.triesLeft <= 0 || this.changesLeft <= 0;
+    return this.triesLeft <= 0 || this.changesLeft <= 0 || this.expired();
   }
 
   async shorten(sequence: Sequence): Promise<void> {
@@ -113,16 +114,16 @@ class Shrinker {
 const simplestOf = ({ sequence }: Column): number => (sequence.characters ? 'a'.charCodeAt(0) : 0);
 
 /**
- * A shorter, simpler input for which `stillHolds` is true, asking at most `maxTries` times: fewer calls, shorter arrays
- * and text, values nearer to zero.
+ * A shorter, simpler input for which `stillHolds` is true, asking at most `maxTries` times and until `expired`: fewer
+ * calls, shorter arrays and text, values nearer to zero.
  */
 export async function shrink(
   space: Space,
   record: Uint8Array,
   stillHolds: (record: Uint8Array) => Promise<boolean>,
-  maxTries: number,
+  { maxTries = 3000, expired = (): boolean => false } = {},
 ): Promise<Uint8Array> {
-  const shrinker = new Shrinker(space, Uint8Array.from(record), stillHolds, maxTries);
+  const shrinker = new Shrinker(space, Uint8Array.from(record), stillHolds, maxTries, expired);
   for (let kept = -1; kept < shrinker.kept && !shrinker.spent; ) {
     kept = shrinker.kept;
     for (const sequence of space.sequences) if (sequence.resizable) await shrinker.shorten(sequence);

@@ -29,7 +29,6 @@ export interface FaultSource<Fault extends Met> {
   effort?: { now(): number; each: number; all: number };
 }
 
-const mostShrinkTries = 3000;
 const realEffort = { now: () => performance.now(), each: 1000, all: 5000 };
 
 /** Each distinct fault once. With `shrinking`, on the simplest input found to cause it, and with that input's details. */
@@ -41,9 +40,9 @@ export async function findingsOf<Fault extends Met>(
   const end = effort.now() + effort.all;
   const shrunk = async (fault: Fault): Promise<Fault> => {
     const until = Math.min(end, effort.now() + effort.each);
-    const holds = async (record: Uint8Array): Promise<boolean> =>
-      effort.now() < until && !context.signal.aborted && (await meet(fault, record, false)) !== undefined;
-    const record = await shrink(space, fault.record, holds, mostShrinkTries);
+    const holds = async (record: Uint8Array): Promise<boolean> => (await meet(fault, record, false)) !== undefined;
+    const expired = (): boolean => effort.now() >= until || context.signal.aborted;
+    const record = await shrink(space, fault.record, holds, { expired });
     return (Buffer.compare(record, fault.record) !== 0 && (await meet(fault, record, true))) || fault;
   };
 

@@ -7,12 +7,9 @@ import { Space } from '../../src/space/space.js';
 import { anyShape, array, calls, float, int, record, text } from './shapes.js';
 
 async function shrunk(shape, input, holds, tries = 400) {
-  const result = await shrink(
-    new Space(shape),
-    fromJson(shape, input),
-    async (next) => holds(toJson(shape, next)),
-    tries,
-  );
+  const result = await shrink(new Space(shape), fromJson(shape, input), async (next) => holds(toJson(shape, next)), {
+    maxTries: tries,
+  });
   return toJson(shape, result);
 }
 
@@ -36,7 +33,7 @@ test('a 64 KB input shrinks in few tries', async () => {
   const shape = record({ n: int(4, false, 0, 65536), buf: array(int(1, false), 65536, { length: ['n'] }) });
   const buf = Array.from({ length: 65536 }, (_, i) => (i === 40000 ? 255 : i % 200));
   const holds = async (input) => input.indexOf(255, 4) >= 0;
-  const result = await shrink(new Space(shape), fromJson(shape, { n: 65536, buf }), holds, 60);
+  const result = await shrink(new Space(shape), fromJson(shape, { n: 65536, buf }), holds, { maxTries: 60 });
   expect(toJson(shape, result)).toEqual({ n: 1, buf: [255] });
 });
 
@@ -47,6 +44,15 @@ test('values that cannot get simpler do not keep it busy', async () => {
   });
   const { a, s } = await shrunk(shape, { a: new Array(65536).fill(10), s: 'x~ ' }, () => true, 50);
   expect([new Set(a), s]).toEqual([new Set([10]), 'aaa']);
+});
+
+test('once its time is up it keeps what it has', async () => {
+  const shape = record({ a: int(4, true), b: int(4, true) });
+  let tries = 0;
+  const result = await shrink(new Space(shape), fromJson(shape, { a: 7, b: 9 }), async () => ++tries > 0, {
+    expired: () => tries > 0,
+  });
+  expect([tries, toJson(shape, result)]).toEqual([1, { a: 0, b: 9 }]);
 });
 
 test('only valid inputs are tried, and no more than allowed', async () => {
@@ -62,7 +68,7 @@ test('only valid inputs are tried, and no more than allowed', async () => {
         expect(Buffer.compare(fromJson(shape, toJson(shape, next)), next)).toBe(0);
         return random.chance(0.3);
       };
-      await shrink(space, input, holds, 25);
+      await shrink(space, input, holds, { maxTries: 25 });
       expect(tries).toBeLessThanOrEqual(25);
     }),
     { seed: 1, numRuns: 60 },

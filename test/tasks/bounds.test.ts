@@ -73,6 +73,12 @@ it('cannot decide when a fact is unusable or no input runs', async () => {
   expect(await boundsOf(loop('loopbound'), { require: 'n > 200' })).toMatchObject({ status: 3, findings: [] });
 });
 
+it('counts only the inputs that ran towards when a bound broke', async () => {
+  const text = 'volatile int sink; void f(int n) { _Pragma("loopbound min 0 max 1") for (n &= 7; n--; ) sink++; }';
+  const { bounds: found } = await boundsOf(text, { require: '(n & 63) == 5', strategy: 'random' });
+  expect(found).toMatchObject([{ status: 'broken', brokenAfter: { evaluations: 1 } }]);
+});
+
 it('reports a fault once, and refuses a guessed length', async () => {
   const crashing = await boundsOf('int f(signed char n) { return 100 / n; }', { 'max-stack': 4096 });
   expect(crashing.findings.map(({ kind }) => kind)).toEqual(['crash']);

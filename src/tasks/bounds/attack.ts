@@ -2,7 +2,8 @@ import type { Aim, Readings } from '../../facts/judge.js';
 import { RecordKeeper } from '../../objectives/records.js';
 import type { Moment } from '../../search/gateway.js';
 import type { Objective } from '../../search/objective.js';
-import { runSearch, type SearchOptions } from '../../search/run.js';
+import type { SearchOptions } from '../../search/run.js';
+import { Series } from '../series.js';
 
 /** The budget is spent in passes of these shares, so that an easy bound falls early and a hard one gets long runs. */
 const passes = [0.1, 0.25, 0.65];
@@ -13,7 +14,7 @@ const standingWeight = 4;
 /** A space this small is likely to be enumerated, which restarts would undo. */
 const smallSpace = 2 ** 16;
 
-export interface AttackOptions extends Omit<SearchOptions, 'onProgress'> {
+interface AttackOptions extends Omit<SearchOptions, 'onProgress'> {
   /** Counts steps, and gives probe `p` as the feature `firstProbe + p`. */
   objective: Objective;
   firstProbe: number;
@@ -36,25 +37,19 @@ export interface AttackOutcome extends Moment {
 class Attack {
   private readonly keeper: RecordKeeper;
   private readonly brokenAfter = new Map<Aim, Moment>();
-  private readonly started = performance.now();
-  private evaluations = 0;
-  private rounds = 0;
+  private readonly series: Series;
   private exact = false;
 
   constructor(private readonly options: AttackOptions) {
     const { objective, space, aims, firstProbe } = options;
+    this.series = new Series(options.budget, options.seed);
     const aimsAt: Aim[][] = [];
     for (const aim of aims) aimsAt[firstProbe + aim.probe] = [...(aimsAt[firstProbe + aim.probe] ?? []), aim];
     this.keeper = new RecordKeeper(objective, space.stride, (feature, value, index) => {
       for (const aim of aimsAt[feature] ?? []) {
-        if (value <= aim.limit || this.brokenAfter.has(aim)) continue;
-        this.brokenAfter.set(aim, { evaluations: this.evaluations + index + 1, seconds: this.seconds });
+        if (value > aim.limit && !this.brokenAfter.has(aim)) this.brokenAfter.set(aim, this.series.momentOf(index));
       }
     });
-  }
-
-  private get seconds(): number {
-    return (performance.now() - this.started) / 1000;
   }
 
   async run(): Promise<AttackOutcome> {
@@ -80,8 +75,7 @@ class Attack {
       records: keeper.records,
       cleanRuns: keeper.cleanRuns,
       exact: this.exact,
-      evaluations: this.evaluations,
-      seconds: this.seconds,
+      ...this.series.spent,
     };
   }
 
@@ -99,33 +93,18 @@ class Attack {
 
   /** Searches until this share of the whole budget has been spent. */
   private async searchUntil(share: number, feature?: number): Promise<void> {
-    const { keeper, options } = this;
-    const { seconds = Number.POSITIVE_INFINITY, evaluations = Number.POSITIVE_INFINITY } = options.budget;
-    const budget = {
-      seconds: seconds * share - this.seconds,
-      evaluations: Math.min(evaluations, Math.round(evaluations * share)) - this.evaluations,
-    };
-    if (this.exact || options.signal?.aborted || budget.evaluations <= 0 || (budget.seconds <= 0 && this.rounds > 0))
-      return;
-    const aimed = keeper.aimedAt(feature);
-    const before = this.evaluations;
+    const { keeper, options, series } = this;
+    const { evaluations, seconds } = series.left(share);
+    const isFirst = series.searches === 0;
+    if (this.exact || options.signal?.aborted || evaluations <= 0 || (seconds <= 0 && !isFirst)) return;
     const best = feature === undefined ? undefined : keeper.holderOf(feature);
-    const outcome = await runSearch({
+    const outcome = await series.search({
       ...options,
-      budget: { ...budget, seconds: Math.max(budget.seconds, 1e-3) },
-      seed: (options.seed + 0x9e3779b9 * this.rounds) % 2 ** 32,
-      starts: this.rounds++ === 0 ? options.starts : [...(best ? [best.record] : []), ...keeper.records],
-      onProgress: () => options.onProgress({ evaluations: this.evaluations, seconds: this.seconds }),
-      objective: {
-        ...aimed,
-        evaluate: async (batch, allowance) => {
-          const evaluation = await aimed.evaluate(batch, allowance);
-          this.evaluations += evaluation.executions;
-          return evaluation;
-        },
-      },
+      objective: keeper.aimedAt(feature),
+      budget: { evaluations, seconds: Math.max(seconds, 1e-3) },
+      starts: isFirst ? options.starts : [...(best ? [best.record] : []), ...keeper.records],
+      onProgress: () => options.onProgress(series.spent),
     });
-    this.evaluations = before + outcome.evaluations;
     this.exact = outcome.exact;
   }
 }

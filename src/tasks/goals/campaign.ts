@@ -3,8 +3,9 @@ import type { Ledger } from '../../objectives/ledger.js';
 import { type Scorer, screenedObjective } from '../../objectives/screened.js';
 import type { Moment } from '../../search/gateway.js';
 import type { Objective } from '../../search/objective.js';
-import { type Found, runSearch } from '../../search/run.js';
+import type { Found } from '../../search/run.js';
 import type { Guidance } from '../exploration.js';
+import { Series } from '../series.js';
 import type { Workbench } from '../workbench.js';
 
 /** Evaluations for each target in the first round. Every round doubles them. */
@@ -29,33 +30,29 @@ export interface Purpose {
  */
 export class Campaign implements Moment {
   evaluations = 0;
+  seconds = 0;
   best: Found | undefined;
   /** The number of counted targets achieved, each time that it rose. */
   readonly history: (Moment & { cost: number })[] = [];
   /** Every input was tried. */
   exact = false;
-  private started = 0;
-  private ended: number | undefined;
-  private searches = 0;
+  private readonly series: Series;
 
   private constructor(
     private readonly bench: Workbench,
     readonly ledger: Ledger,
     private readonly purpose: Purpose,
     private readonly guidance: Guidance,
-  ) {}
+  ) {
+    const { routine, context } = bench;
+    this.series = new Series({ seconds: routine.budget, evaluations: routine.evals }, context.seed);
+  }
 
   static async run(bench: Workbench, ledger: Ledger, purpose: Purpose, guidance: Guidance): Promise<Campaign> {
     const campaign = new Campaign(bench, ledger, purpose, guidance);
-    ledger.onCounted = (slot, cost) => campaign.history.push({ ...campaign.momentOf(slot), cost });
-    campaign.started = performance.now();
+    ledger.onCounted = (slot, cost) => campaign.history.push({ ...campaign.series.momentOf(slot), cost });
     await campaign.play();
-    campaign.ended = performance.now();
     return campaign;
-  }
-
-  get seconds(): number {
-    return ((this.ended ?? performance.now()) - this.started) / 1000;
   }
 
   private async play(): Promise<void> {
@@ -83,36 +80,30 @@ export class Campaign implements Moment {
   /** Returns whether the campaign is over. */
   private async search(most: number, starts: readonly Uint8Array[], target?: number): Promise<boolean> {
     const { space, routine, context } = this.bench;
-    const evaluations = Math.min(most, (routine.evals ?? Infinity) - this.evaluations);
-    const { exact } = await runSearch({
+    const { evaluations, seconds } = this.series.left();
+    const { exact } = await this.series.search({
       space,
       objective: this.objective(target),
       strategy: routine.strategy,
-      budget: { seconds: routine.budget && routine.budget - this.seconds, evaluations },
-      // Neighbouring seeds, as in a comparison, must not share searches.
-      seed: (context.seed + 0x9e3779b9 * this.searches++) % 2 ** 32,
+      budget: { seconds, evaluations: Math.min(most, evaluations) },
       signal: context.signal,
       starts,
       dictionary: this.guidance.dictionary,
       onProgress: () => this.report(),
     });
+    Object.assign(this, this.series.spent);
     this.report();
     await setImmediate();
     const { doubtful } = this.bench.host.screen.triage;
     this.exact = exact && doubtful === 0;
-    const isSpent = this.evaluations >= (routine.evals ?? Infinity) || this.seconds >= (routine.budget ?? Infinity);
+    const isSpent = Object.values(this.series.left()).some((left) => left <= 0);
     const isOver = exact || isSpent || this.best?.cost === 0 || context.signal.aborted;
     return isOver || (await this.purpose.isEnough?.(this)) === true;
   }
 
   private report(): void {
-    const { evaluations, seconds, best } = this;
-    this.bench.context.onProgress({
-      kind: 'searching',
-      evaluations,
-      seconds,
-      best: best && this.purpose.progress(best),
-    });
+    const best = this.best && this.purpose.progress(this.best);
+    this.bench.context.onProgress({ kind: 'searching', ...this.series.spent, best });
   }
 
   private objective(target: number | undefined): Objective {
@@ -122,25 +113,14 @@ export class Campaign implements Moment {
       const { records, count, costs } = batch;
       await this.purpose.score(batch, allowance);
       for (let i = 0; i < count; i++) {
-        if (costs[i] < (this.best?.cost ?? Infinity))
-          this.keep(records.slice(i * space.stride, (i + 1) * space.stride), costs[i], i);
+        if (costs[i] < (this.best?.cost ?? Infinity)) {
+          const record = records.slice(i * space.stride, (i + 1) * space.stride);
+          this.best = { record, cost: costs[i], foundAfter: this.series.momentOf(i) };
+        }
         if (approach && costs[i] > 0 && costs[i] < Infinity) costs[i] = approach(i);
       }
-      this.evaluations += count;
       return 0;
     });
-    const comparisons = (record: Uint8Array) => {
-      this.evaluations++;
-      return host.screen.comparisons(record);
-    };
-    return { ...screened, comparisons, goal: 0 };
-  }
-
-  private keep(record: Uint8Array, cost: number, slot: number): void {
-    this.best = { record, cost, foundAfter: this.momentOf(slot) };
-  }
-
-  private momentOf(slot: number): Moment {
-    return { evaluations: this.evaluations + slot + 1, seconds: this.seconds };
+    return { ...screened, goal: 0 };
   }
 }

@@ -12,8 +12,7 @@ import type { Routine } from '../options.js';
 import { type Workbench, withWorkbench } from '../workbench.js';
 import { Campaign } from './campaign.js';
 
-const mostShrinkTries = 3000;
-const shrinkMilliseconds = 2000;
+const shrinkSeconds = { least: 0.5, most: 2 };
 
 /** A workbench whose counted build has probes for targets. */
 export interface GoalBench extends Workbench {
@@ -67,16 +66,19 @@ export function meetCondition(bench: GoalBench, guidance: Guidance): Promise<Cam
   return Campaign.run(bench, ledger, { score, progress: ({ cost }) => ({ value: cost, unit: 'away' }) }, guidance);
 }
 
+/** Says when simplifying what was found must end. It gets about as long as the search did, within limits. */
+export function shrinkingClock({ routine, context }: Workbench): () => boolean {
+  const { least, most } = shrinkSeconds;
+  const deadline = performance.now() + 1000 * Math.min(most, Math.max(least, routine.budget ?? most));
+  return () => context.signal.aborted || performance.now() > deadline;
+}
+
 /** The simplest input found that meets the condition, if the campaign found any. */
-export async function witnessOf(
-  { host, space, context }: Workbench,
-  { best }: Campaign,
-): Promise<Uint8Array | undefined> {
+export async function witnessOf(bench: Workbench, { best }: Campaign): Promise<Uint8Array | undefined> {
   if (best?.cost !== 0) return undefined;
-  const deadline = performance.now() + shrinkMilliseconds;
-  const holds = async (record: Uint8Array): Promise<boolean> =>
-    !context.signal.aborted && performance.now() < deadline && meetsCondition(host, record);
-  return shrink(space, best.record, holds, mostShrinkTries);
+  return shrink(bench.space, best.record, (record) => meetsCondition(bench.host, record), {
+    expired: shrinkingClock(bench),
+  });
 }
 
 /** What every goal's result says of its search. */

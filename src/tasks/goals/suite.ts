@@ -2,10 +2,10 @@
 import type { Ledger } from '../../objectives/ledger.js';
 import { shrink } from '../../space/shrink.js';
 import { Status } from '../../target/addon.js';
-import type { Workbench } from '../workbench.js';
+import { lastWord, type Workbench } from '../workbench.js';
+import { shrinkingClock } from './quest.js';
 
 const mostShrinkTries = 400;
-const shrinkMilliseconds = 2000;
 
 export interface TestCase {
   record: Uint8Array;
@@ -45,14 +45,10 @@ export function minimalCover<T>(members: T[], coveredBy: (member: T) => number[]
 }
 
 /** Every case has been run again with every check, and its coverage is what that run showed. */
-export async function suiteOf(
-  { host, space, context }: Workbench,
-  ledger: Ledger,
-  any: Uint8Array | undefined,
-): Promise<TestCase[]> {
-  const { screen } = host;
+export async function suiteOf(bench: Workbench, ledger: Ledger, any: Uint8Array | undefined): Promise<TestCase[]> {
+  const { screen } = bench.host;
   // What was found before Ctrl-C is still checked and reported.
-  if (context.signal.aborted) screen.interruptOn(AbortSignal.timeout(shrinkMilliseconds));
+  if (bench.context.signal.aborted) screen.interruptOn(lastWord());
   const examined = async (record: Uint8Array): Promise<TestCase | undefined> => {
     if ((await screen.examine(record)) !== Status.Ok) return undefined;
     const achieved = new Set<number>();
@@ -73,17 +69,17 @@ export async function suiteOf(
     return chosen.length > 0 ? chosen : cases.slice(0, 1);
   };
   const cases = cover(candidates);
-  const deadline = performance.now() + shrinkMilliseconds;
+  const expired = shrinkingClock(bench);
   for (const [index, each] of cases.entries()) {
-    if (context.signal.aborted || performance.now() > deadline) break;
+    if (expired()) break;
     const needed = counted(each).filter((probe) => !cases.some((other) => other !== each && other.achieved.has(probe)));
     const holds = async (record: Uint8Array): Promise<boolean> => {
-      const found = performance.now() < deadline ? await examined(record) : undefined;
+      const found = await examined(record);
       if (!found || !needed.every((probe) => found.achieved.has(probe))) return false;
       cases[index] = found;
       return true;
     };
-    await shrink(space, each.record, holds, mostShrinkTries);
+    await shrink(bench.space, each.record, holds, { maxTries: mostShrinkTries, expired });
   }
   return cover(cases);
 }

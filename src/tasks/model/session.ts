@@ -13,17 +13,17 @@ import type { CallsShape } from '../../space/shape.js';
 import { shrink } from '../../space/shrink.js';
 import { LongpoleError } from '../../support/errors.js';
 import { Status } from '../../target/addon.js';
+import { readingsOf } from '../../timing/readings.js';
 import type { TaskContext } from '../context.js';
 import type { Routine } from '../options.js';
 import { anchoredFlags } from '../project.js';
-import { type Workbench, withWorkbench } from '../workbench.js';
+import { type Workbench, withLastWord, withWorkbench } from '../workbench.js';
 
 const usualEvents = 32;
 /** These keep a batch within the runner's slots. docs/model.md lists the first. */
 const mostEvents = 1024;
 const mostSequenceBytes = 32 << 10;
 const shrinking = { tries: 1500, milliseconds: 250 };
-const lastWordMilliseconds = 3000;
 
 /** What one run of a sequence read, by probe. */
 export type Readings = (probe: number) => number;
@@ -123,21 +123,15 @@ export class Session {
 
   /** After Ctrl-C, allows a moment for explaining and timing what was found. Nothing more is searched or shortened. */
   hurryIfInterrupted(): void {
-    const { host, context } = this.bench;
-    if (!context.signal.aborted || this.isHurried) return;
-    const signal = AbortSignal.timeout(lastWordMilliseconds);
-    host.screen.interruptOn(signal);
-    this.bench = { ...this.bench, context: { ...context, signal } };
+    if (!this.bench.context.signal.aborted || this.isHurried) return;
+    this.bench = withLastWord(this.bench);
     this.isHurried = true;
   }
 
   /** What the sequence in one slot of the last batch read. */
   readingsAt(slot: number): Readings {
-    const { starts, features, values } = this.bench.host.screen.slots;
-    const read = new Map<number, number>();
-    for (let pair = starts[slot]; pair < starts[slot + 1]; pair++)
-      read.set(features[pair] - this.firstProbe, values[pair]);
-    return (probe) => read.get(probe) ?? 0;
+    const read = readingsOf(this.bench.host.screen.slots, slot);
+    return (probe) => read.get(this.firstProbe + probe) ?? 0;
   }
 
   /** Runs a sequence with a trace. One that faults reads nothing. */
@@ -162,10 +156,13 @@ export class Session {
     // Only an implementation can be slow, and without the clock a seed repeats.
     const deadline = mode === Mode.model ? Infinity : performance.now() + shrinking.milliseconds;
     const holds = async (shorter: Uint8Array): Promise<boolean> =>
-      performance.now() < deadline && (await this.read(shorter, mode))(probe) >= share * this.highest(probe);
+      (await this.read(shorter, mode))(probe) >= share * this.highest(probe);
     // Sequences that the user brought are shown as they came.
     if (this.bench.routine.cases.length > 0 || this.isHurried) return record;
-    return shrink(this.sequences.spaceIn(mode), record, holds, shrinking.tries);
+    return shrink(this.sequences.spaceIn(mode), record, holds, {
+      maxTries: shrinking.tries,
+      expired: () => performance.now() > deadline,
+    });
   }
 }
 

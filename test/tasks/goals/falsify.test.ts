@@ -52,6 +52,21 @@ test('a precondition that nothing meets leaves it undecided', async () => {
   expect(statusOf(result)).toBe(3);
 });
 
+test('inputs that the precondition rejects are no evaluations', async () => {
+  const options = { inputs: ['x=0..999'], require: 'x == 700 || x == 701', ensure: 'result < 701' };
+  const found = await run(falsify, 'int f(int x) { return x; }', { ...options, strategy: 'random', evals: 1e6 });
+  expect(found.findings).toMatchObject([{ input: { x: 701 } }]);
+  expect(found.foundAfter.evaluations).toBeLessThanOrEqual(found.evaluations);
+  expect(found.evaluations).toBeLessThan(20);
+
+  const held = await run(falsify, 'int f(int x) { return x; }', {
+    require: 'x % 4 == 0',
+    ensure: 'result == x',
+    evals: 900,
+  });
+  expect(held.evaluations).toBe(900);
+});
+
 describe.each(['f.c', 'f.cpp'])('old() in %s', (name) => {
   const source = `int total, log_[4] = {1, 2, 3, 4};
     struct q { unsigned n : 3; short items[8]; };
