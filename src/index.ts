@@ -6,7 +6,7 @@ import type { Result } from './result/schema.js';
 import type { ModelRequest } from './tasks/model/model.js';
 import type { OwnObjective } from './tasks/own/objective.js';
 import type { RegressOptions } from './tasks/regress/regress.js';
-import type { ReproducerRequest } from './tasks/reproduce.js';
+import type { ReproducerRequest } from './tasks/reproduce/reproduce.js';
 import { type DoctorRequest, outOf, projectOf, type Request, runDoctor, runRoutines } from './tasks/run.js';
 
 export type { MeasureFunctionRequest, SearchFunctionRequest } from './library/function/request.js';
@@ -23,7 +23,7 @@ export type { Json } from './support/json.js';
 export type { ModelRequest } from './tasks/model/model.js';
 export type { Observed, OwnObjective } from './tasks/own/objective.js';
 export type { OwnStrategy, StrategyTools } from './tasks/own/strategy.js';
-export type { ReproducerRequest } from './tasks/reproduce.js';
+export type { ReproducerRequest } from './tasks/reproduce/reproduce.js';
 export type { DoctorRequest, Request, RunEvent } from './tasks/run.js';
 
 /** Finds the slowest or fastest input of one routine, or of each routine in a config file. */
@@ -104,5 +104,5 @@ export async function optimise<I extends Inputs>(request: OptimiseRequest<I>): P
 
 /** The text of a C file that calls a routine with one input of a result, and times each call. */
 export async function reproducer(result: Result, request: ReproducerRequest = {}): Promise<string> {
-  return (await import('./tasks/reproduce.js')).reproducer(result, request);
+  return (await import('./tasks/reproduce/reproduce.js')).reproducer(result, request);
 }

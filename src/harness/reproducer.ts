@@ -1,7 +1,8 @@
 /** The end of a stand-alone program that times one input, on a desktop or on a board with no operating system. */
+import { type Driver, mmapDeclaration } from './standalone.js';
 
 /** Goes before the user's sources, where a reader looks first. */
-export const reproducerHooks = `/* Hooks. Define them here, with -D, or in a header given with -include.
+const hooks = `/* Hooks. Define them here, with -D, or in a header given with -include.
  *   LONGPOLE_CYCLES()              Reads a counter that counts up, such as DWT->CYCCNT. One wrap of its type is allowed for.
  *   LONGPOLE_PREPARE()             Runs first: start the counter here.
  *   LONGPOLE_REPORT(call, cycles)  Is told of each call, from 1. The default prints it.
@@ -28,9 +29,7 @@ const defaults = `#ifndef LONGPOLE_CYCLES
 #define LONGPOLE_ALLOCATE(bytes) __builtin_malloc(bytes)
 #endif`;
 
-/** `mapPages` are statements that stand in for device registers under Linux. */
-export function reproducerMain(mapPages: string): string {
-  return `${defaults}
+const main = `${defaults}
 
 static unsigned long longpole_overhead, longpole_calls, longpole_dearest;
 
@@ -69,7 +68,7 @@ extern "C"
 unsigned long longpole_reproduce(void) {
   static const struct longpole_host longpole_timing_host = {longpole_new_buffer, longpole_timed_call, longpole_rejected, longpole_thrown};
   int longpole_i;
-${mapPages && `#ifdef __linux__\n${mapPages}#endif\n`}  LONGPOLE_PREPARE();
+  LONGPOLE_PREPARE();
   for (longpole_i = 0; longpole_i < 8; longpole_i++) {
     unsigned long longpole_cycles = longpole_timer(longpole_empty);
     if (longpole_i == 0 || longpole_cycles < longpole_overhead) longpole_overhead = longpole_cycles;
@@ -85,4 +84,24 @@ int main(void) {
   return 0;
 }
 #endif`;
+
+/** Stands in for device registers under Linux, wherever the runner would, unless something lies there already. */
+function registersText(windows: number[]): string {
+  if (windows.length === 0) return '';
+  return `#ifdef __linux__
+${mmapDeclaration}
+/* The code names addresses in these 64 KB windows, so device registers may lie there. */
+__attribute__((__constructor__)) static void longpole_map_registers(void) {
+  static const unsigned long longpole_windows[] = {${windows.map((window) => `0x${window.toString(16)}0000`).join(', ')}, 0};
+  const unsigned long *longpole_at;
+  for (longpole_at = longpole_windows; *longpole_at; longpole_at++)
+    longpole_mmap((void *)*longpole_at, 65536, 3 /* read, write */, 0x100022 /* private, anonymous, fixed if free */, -1, 0);
+}
+#endif
+`;
+}
+
+/** `windows` are the upper 16 bits of the addresses at which device registers may lie. */
+export function reproducerDriver(windows: number[]): Driver {
+  return { preface: hooks, main: registersText(windows) + main };
 }

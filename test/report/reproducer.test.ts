@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { measure, reproducer, search } from '../../src/index.js';
@@ -34,6 +34,8 @@ int main(void) { count(0, 0); return 9; }`,
   const { stdout } = await longpole(cwd, 'report', '--format', 'c');
   expect(await run(cwd, stdout)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^call 1: \d+ ticks\n$/) });
   expect((await run(cwd, stdout, byWork)).stdout).toBe('call 1: 5 ticks\n');
+  await longpole(cwd, 'report', '--output=reproducer.c');
+  expect(readFileSync(join(cwd, 'reproducer.c'), 'utf8')).toBe(stdout);
   expect((await longpole(cwd, 'report', '--format=c', '--output=my src/count.c')).stderr).toContain(
     'would replace the source',
   );
@@ -58,6 +60,78 @@ void feed(int step) { if (step > 99) hal_fail(); level += step; *(volatile int *
   expect((await run(cwd, await reproducer(result, { cwd }), byWork)).stdout).toBe(
     'call 1: 25 ticks\ncall 2: 35 ticks\n',
   );
+});
+
+test('what each source keeps to itself stays its own', async () => {
+  const own = (start) => `#define STEP ${start}
+typedef struct node { char room[${start}]; } node;
+enum { FIRST = ${start} };
+static int count, *table[2];
+static int next(void) { return count += STEP + FIRST + sizeof(node) + !!table[0]; }`;
+  const cwd = workspace({
+    'a.c': `#define _GNU_SOURCE
+#include <string.h>
+${own(1)}
+static int more = 1000;
+int work, other(void);
+void f(void) { work += next() + other() + more + !strchrnul("a", work); }`,
+    'b.c': `#include <string.h>\n${own(10)}\nint more = 100; int other(void) { return next() + more++; }`,
+  });
+  const result = await measure({
+    cwd,
+    sources: ['a.c', 'b.c'],
+    fn: 'f',
+    inputs: { more: '2000' },
+    cases: [{ more: 2000 }],
+  });
+  expect((await run(cwd, await reproducer(result, { cwd }), byWork)).stdout).toBe('call 1: 2133 ticks\n');
+});
+
+test("a result's code is never run, and its compiler and flags only if they are harmless or trusted", async () => {
+  const cwd = workspace({ ...totals, 'own-cc': '#!/bin/sh\ntouch ran\nexec gcc "$@"\n' });
+  chmodSync(join(cwd, 'own-cc'), 0o755);
+  writeFileSync(
+    join(cwd, 'db.json'),
+    JSON.stringify([{ directory: '.', file: 'total.c', command: 'gcc -B. -c total.c' }]),
+  );
+  const result = await measureTotal(cwd);
+  const described = (more) => {
+    const [routine] = result.routines;
+    return { ...result, routines: [{ ...routine, description: { ...routine.description, ...more } }] };
+  };
+  const flags = [
+    '-wrapper ./own-cc',
+    '-fplugin=x.so',
+    '-B.',
+    '@x.o',
+    '-I@x',
+    '-D @x',
+    '-Wl,-plugin,x',
+    '-Xclang -load',
+    '-fuse-ld=x',
+    '-fopt-info=x',
+    '-mllvm -x',
+  ];
+  const refused = [
+    { cc: './own-cc' },
+    { cc: 'sh' },
+    { cc: 'avr-gcc', cflags: ['-specs=x'] },
+    { mcu: '../x' },
+    { compileCommands: 'db.json' },
+  ];
+  for (const more of [...refused, ...flags.map((flag) => ({ cflags: flag.split(' ') }))])
+    await expect(reproducer(described(more), { cwd })).rejects.toThrow(/could run any program.*--trust/);
+  const usual = '-Os -g -Wall -std=gnu11 -DA=1 -U B -Iinc -isystem inc -fno-strict-aliasing -march=native -lm'.split(
+    ' ',
+  );
+  const setup = 'extern int creat(const char *, unsigned); creat(RAN, 0600);';
+  await reproducer(described({ cflags: [...usual, `-DRAN=${JSON.stringify(join(cwd, 'ran'))}`], setup }), { cwd });
+  await reproducer(described({ cc: './own-cc' }), { cwd, cc: 'gcc' });
+  expect(existsSync(join(cwd, 'ran'))).toBe(false);
+
+  writeFileSync(join(cwd, 'result.json'), JSON.stringify(described({ cc: join(cwd, 'own-cc') })));
+  expect((await longpole(cwd, 'report', 'result.json', '--format=c', '--trust')).status).toBe(0);
+  expect(existsSync(join(cwd, 'ran'))).toBe(true);
 });
 
 test('each finding happens again', async () => {

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { formatNames, render, unknownFormat } from '../../report/formats.js';
 import type { TextStyle } from '../../report/terminal.js';
 import { shortfallOf } from '../../result/shards.js';
@@ -9,9 +9,17 @@ import type { CommandSpec } from '../command.js';
 import { printNote, styleOf } from '../output.js';
 
 const allFormats = [...formatNames, 'c'];
-const reproducerFlags = ['only', 'pick', 'cc', 'cflags'] as const;
+const formatsByExtension: Record<string, string | undefined> = {
+  '.html': 'html',
+  '.c': 'c',
+  '.cpp': 'c',
+  '.xml': 'junit',
+  '.md': 'markdown',
+  '.json': 'json',
+};
+const reproducerFlags = ['only', 'pick', 'cc', 'cflags', 'trust'] as const;
 
-export const report: CommandSpec<{ format?: string; output?: string; pick?: string }> = {
+export const report: CommandSpec<{ format?: string; output?: string; pick?: string; trust?: boolean }> = {
   name: 'report',
   summary: 'Show, merge or convert saved results',
   examples: [
@@ -24,15 +32,17 @@ export const report: CommandSpec<{ format?: string; output?: string; pick?: stri
   extend(command) {
     command
       .argument('[results...]', 'saved results; without any, the latest in the --out folder')
-      .option('--format <NAME>', `${allFormats.join(', ')} (default: text)`)
+      .option('--format <NAME>', `${allFormats.join(', ')} (default: by --output's extension, or text)`)
       .option('--output <FILE>', 'write to this file in place of standard output')
       .optionsGroup('With --format c:')
       .option('--only <NAME>', 'the routine, when the result has several', (name) => [name])
       .option('--pick <INPUT>', 'best, typical, finding:N, case:N or bound:N (default: the first that there is)')
       .option('--cc <COMPILER>', "lay the input out for this compiler, such as the board's")
-      .option('--cflags <FLAGS>', "flags to add to the result's");
+      .option('--cflags <FLAGS>', "flags to add to the result's")
+      .option('--trust', "use the result's compiler and flags, even those that could run any program");
   },
-  async run({ json, format = json ? 'json' : 'text', output, out, ...flags }, paths) {
+  async run({ json, output, out, ...flags }, paths) {
+    const format = flags.format ?? formatsByExtension[extname(output ?? '')] ?? (json ? 'json' : 'text');
     if (!allFormats.includes(format)) throw unknownFormat(format, allFormats);
     const stray = format !== 'c' && reproducerFlags.find((flag) => flags[flag] !== undefined);
     if (stray) throw new LongpoleError('usage', `--${stray} is for --format c.`);
@@ -48,16 +58,15 @@ export const report: CommandSpec<{ format?: string; output?: string; pick?: stri
     const result = await readMerged(files, printNote);
     const written = async (name: string, style?: TextStyle): Promise<string> => {
       if (name !== 'c') return render(result, name, style);
-      const { reproducer } = await import('../../tasks/reproduce.js');
+      const { reproducer } = await import('../../tasks/reproduce/reproduce.js');
       return reproducer(result, {
-        ...{
-          path: output,
-          out,
-          only: flags.only?.[0],
-          pick: flags.pick,
-          cc: flags.cc as string | undefined,
-          cflags: flags.cflags,
-        },
+        path: output,
+        out,
+        only: flags.only?.[0],
+        pick: flags.pick,
+        cc: flags.cc as string | undefined,
+        cflags: flags.cflags,
+        trust: flags.trust,
         onProgress: (event) => event.kind === 'note' && printNote(event.message),
       });
     };

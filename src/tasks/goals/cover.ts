@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { inapplicable } from '../../harness/probes/goals/targets.js';
 import { standalone } from '../../harness/standalone.js';
+import { testDriver } from '../../harness/test-driver.js';
 import { coverageScorer, nearestMiss, similarityOfCoverage } from '../../objectives/coverage.js';
 import { Ledger } from '../../objectives/ledger.js';
 import type { RoutineResult } from '../../result/schema.js';
@@ -50,7 +51,7 @@ async function writeFiles({ host, plain, routine, survey }: GoalBench, cases: Te
     purpose: `Tests of ${plain.fn} for ${routine.criterion} coverage.`,
     records: cases.map(({ record }) => record),
     undefinedSymbols: host.countedModule.undefinedSymbols,
-    registerPages: Array.from(registerPages.subarray(0, registerPageCount[0])),
+    driver: testDriver(cases.length, Array.from(registerPages.subarray(0, registerPageCount[0]))),
   });
   await Promise.all([writeAtomically(tests, program), writeAtomically(lcov, lcovOf(survey.functions, cases))]);
   return { tests: shortPath(tests), lcov: shortPath(lcov) };

@@ -1,0 +1,87 @@
+/** Which input of a result to reproduce. */
+import type { Finding, MeasuredCase, Result, RoutineResult } from '../../result/schema.js';
+import { LongpoleError } from '../../support/errors.js';
+import type { Json } from '../../support/json.js';
+import { didYouMean } from '../../support/suggest.js';
+import { amount } from '../../support/units.js';
+
+interface Choice {
+  name: string;
+  input: Json;
+  about: string;
+}
+
+const refuse = (message: string): LongpoleError => new LongpoleError('usage', message);
+
+export function routineOf({ routines }: Result, only: string | undefined): RoutineResult {
+  const names = [...new Set(routines.map(({ name }) => name))];
+  const matching = routines.filter(({ name }) => only === undefined || name === only);
+  if (matching.length === 1) return matching[0];
+  if (routines.length === 0) throw refuse('This result has no routine to reproduce.');
+  if (only !== undefined && matching.length === 0) {
+    throw refuse(
+      `--only: the result has no routine ${only}.${didYouMean(only, names) || ` It has ${names.join(', ')}.`}`,
+    );
+  }
+  if (only === undefined && names.length > 1)
+    throw refuse(`A reproducer is for one routine. Add --only with one of ${names.join(', ')}.`);
+  throw refuse(
+    `There are ${matching.length} results for ${matching[0].name}. Give only the file with the one to reproduce.`,
+  );
+}
+
+function costOf({ cycles, steps }: Partial<MeasuredCase>): string {
+  const time = cycles && `${amount(cycles.estimate, cycles.unit)}${cycles.state ? ` (${cycles.state})` : ''}`;
+  const figures = [time, steps !== undefined && amount(steps, 'steps')].filter(Boolean);
+  return figures.length > 0 ? ` longpole measured ${figures.join(' and ')}.` : '';
+}
+
+function aboutFinding({ kind, location, message }: Finding): string {
+  const advice =
+    kind === 'overrun' || kind === 'overflow'
+      ? '\nIt may pass unseen unless you add -fsanitize=address,undefined.'
+      : '';
+  return `a finding (${kind}${location ? ` at ${location.file}:${location.line}` : ''}): ${message}${advice}`;
+}
+
+function choicesOf({
+  best,
+  solution,
+  typical,
+  findings,
+  cases = [],
+  bounds = [],
+  goal = 'worst',
+}: RoutineResult): Choice[] {
+  const choices = [
+    {
+      name: 'best',
+      input: best?.input ?? solution,
+      about: `the ${best ? `${goal} case` : 'solution'} found.${costOf(best ?? {})}`,
+    },
+    ...findings.map((each, index) => ({ name: `finding:${index + 1}`, input: each.input, about: aboutFinding(each) })),
+    ...cases.map((each, index) => ({
+      name: `case:${index + 1}`,
+      input: each.input,
+      about: `case ${index + 1}.${costOf(each)}`,
+    })),
+    ...bounds.map(({ input, kind, observed }, index) => ({
+      name: `bound:${index + 1}`,
+      input,
+      about: `the input that took a ${kind} bound to ${observed}.`,
+    })),
+    { name: 'typical', input: typical?.input, about: `a typical input.${costOf(typical ?? {})}` },
+  ];
+  return choices.filter((choice): choice is Choice => choice.input !== undefined && choice.input !== null);
+}
+
+export function choose(routine: RoutineResult, pick: string | undefined): Choice {
+  const choices = choicesOf(routine);
+  if (choices.length === 0) throw refuse(`The result holds no input for ${routine.name}.`);
+  const chosen = choices.find(({ name }) => pick === undefined || name === pick || name === `${pick}:1`);
+  if (chosen) return chosen;
+  const names = choices.map(({ name }) => name);
+  throw refuse(
+    `--pick: expected one of ${(names.length > 12 ? [...names.slice(0, 10), '…', names.at(-1)] : names).join(', ')}, not "${pick}".`,
+  );
+}
