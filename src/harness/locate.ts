@@ -3,15 +3,21 @@ import type { Location, Module } from './module.js';
 
 export const isSystemHeader = (file: string): boolean => /^\/usr\/(?:include|lib)\//.test(file);
 
-/** The source line of an address in a module: of the functions inlined there, the innermost that is the user's. */
-export async function locate(module: Pick<Module, 'path'>, address: number): Promise<Location | undefined> {
-  const frames = (await runTool('addr2line', ['--inlines', '--exe', module.path, address.toString(16)]))
-    .split('\n')
-    .flatMap((frame) => {
+/** The source line of each address in a module: of the functions inlined there, the innermost that is the user's. */
+export async function locateAll(module: Pick<Module, 'path'>, addresses: number[]): Promise<(Location | undefined)[]> {
+  const args = ['--addresses', '--inlines', '--exe', module.path, ...addresses.map((address) => address.toString(16))];
+  const [, ...answers] = (await runTool('addr2line', args)).split(/^0x[\da-f]+\n/m);
+  return answers.map((answer) => {
+    const frames = answer.split('\n').flatMap((frame) => {
       const [, file, line] = /^(.+):([1-9]\d*)(?: \(discriminator \d+\))?$/.exec(frame) ?? [];
       return file ? [{ file, line: Number(line) }] : [];
     });
-  return frames.find(({ file }) => !isSystemHeader(file)) ?? frames[0];
+    return frames.find(({ file }) => !isSystemHeader(file)) ?? frames[0];
+  });
+}
+
+export async function locate(module: Pick<Module, 'path'>, address: number): Promise<Location | undefined> {
+  return (await locateAll(module, [address]))[0];
 }
 
 export async function demangle(symbol: string): Promise<string> {

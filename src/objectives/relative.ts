@@ -40,8 +40,9 @@ export function relativeObjective(
     async evaluate(batch, allowance) {
       const { records, costs, distances } = batch;
       const half = Math.floor(allowance.executions / 2);
+      const count = Math.min(batch.count, half);
       const evaluation = await newer.evaluate(
-        { ...batch, count: Math.min(batch.count, half) },
+        { ...batch, records: records.subarray(0, count * stride), count },
         { ...allowance, executions: half },
       );
       let { executions, work } = evaluation;

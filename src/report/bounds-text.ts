@@ -1,15 +1,13 @@
-import type { Bound, Cycles, RoutineResult } from '../result/schema.js';
-import { shortPath } from '../support/files.js';
-import { counted, duration, figure, grouped, percent, time, unitNames } from '../support/units.js';
+import type { Bound, RoutineResult } from '../result/schema.js';
+import { counted, duration, grouped, amount as inUnit, percent } from '../support/units.js';
+import { placeOf } from './place.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
 
 const formatNames = { taclebench: 'pragma', heptane: 'Heptane', ffx: 'FFX', config: 'table' };
-const statusNames: Partial<Record<Bound['status'], string>> = { 'off-by-one': 'off by one', unbounded: 'no bound' };
 
-function placeOf({ location }: Bound): string {
-  return location ? printable(`${shortPath(location.file)}:${location.line}`) : '';
-}
+export const statusName = ({ status }: Bound): string =>
+  status === 'unbounded' ? 'no bound' : status.replaceAll('-', ' ');
 
 export function subjectOf({ kind, function: name = '', text = '' }: Bound): string {
   if (kind === 'flow-restriction') return printable(text.replace(/^flowrestriction\s*/, ''));
@@ -21,9 +19,10 @@ export function range(low: number | undefined, high: number | null): string {
   return low === undefined || low === high ? grouped(high) : `${grouped(low)}..${grouped(high)}`;
 }
 
-function statusText({ status }: Bound, style: TextStyle): string {
+function statusText(bound: Bound, style: TextStyle): string {
+  const { status } = bound;
   const { bold, red, yellow, dim } = paintOf(style);
-  const name = statusNames[status] ?? status;
+  const name = statusName(bound);
   if (status === 'broken') return bold(red(name));
   return status === 'tight' || status === 'loose' ? name : (status === 'unreached' ? dim : yellow)(name);
 }
@@ -34,7 +33,7 @@ function flowTable(bounds: Bound[], style: TextStyle): string[] {
     const { declared, observed, declaredMin, observedMin, bodies, backEdges, format } = bound;
     const showsMin = declaredMin !== undefined || declared === null;
     return [
-      placeOf(bound),
+      placeOf(bound.location),
       subjectOf(bound),
       format ? formatNames[format] : '',
       range(declaredMin, declared),
@@ -48,9 +47,8 @@ function flowTable(bounds: Bound[], style: TextStyle): string[] {
 
 /** A time, cycle or stack bound, with its margin. */
 function limitLines(bound: Bound, style: TextStyle): string[] {
-  const { kind, unit, declared, observed, spread, remark, status } = bound;
-  const name = unitNames[unit as Cycles['unit']] ?? unit;
-  const amount = (value: number): string => (unit === 'ns' ? time(value) : `${figure(value)} ${name}`);
+  const { kind, unit = '', declared, observed, spread, remark, status } = bound;
+  const amount = (value: number): string => inUnit(value, unit);
   const verdict = status === 'tight' || status === 'loose' ? 'not broken' : statusText(bound, style);
   const parts = [`--max-${kind} ${amount(declared ?? 0)}: ${verdict}.`];
   if (declared === observed) parts.push('The worst input found takes exactly that.');
@@ -62,8 +60,7 @@ function limitLines(bound: Bound, style: TextStyle): string[] {
     );
   }
   const isWithin = spread && declared !== null && spread.low <= declared && declared < spread.high;
-  const remedy = '; steadier readings would narrow it';
-  const advice = isWithin ? ` The bound lies within that${remedy}.` : '';
+  const advice = isWithin ? ' The bound lies within that; steadier readings would narrow it.' : '';
   const doubt = spread && `Measurements range from ${amount(spread.low)} to ${amount(spread.high)}.${advice}`;
   return [parts.join(' '), ...indented([doubt, remark].flatMap((line) => (line ? printable(line) : [])))];
 }
@@ -72,8 +69,14 @@ function section(title: string, lines: string[]): string[] {
   return lines.length > 0 ? ['', title, ...indented(lines)] : [];
 }
 
-function summary({ bounds = [], evaluations, seconds, exact }: RoutineResult): string {
+/** The bounds that the user declared and that could be checked, and those of them that broke. */
+export function declaredBounds(bounds: Bound[]): Record<'declared' | 'broken', Bound[]> {
   const declared = bounds.filter(({ format, unit, kind }) => (format ?? unit) !== undefined && kind !== 'fact');
+  return { declared, broken: declared.filter(({ status }) => status === 'broken') };
+}
+
+function summary({ bounds = [], evaluations, seconds, exact }: RoutineResult): string {
+  const { declared, broken } = declaredBounds(bounds);
   const having = (wanted: Bound['status']): number => declared.filter(({ status }) => status === wanted).length;
   const open = (['unreached', 'undecided'] as const).flatMap((status) =>
     having(status) ? `, ${having(status)} ${status}` : [],
@@ -82,7 +85,7 @@ function summary({ bounds = [], evaluations, seconds, exact }: RoutineResult): s
   const unchecked = bounds.filter(({ status }) => status === 'unchecked').length;
   const rest = `${unchecked ? `${counted(unchecked, 'fact')} could not be checked. ` : ''}${effort}.`;
   if (declared.length === 0) return unchecked ? rest : `No bound is declared. ${rest}`;
-  return `${counted(declared.length, 'bound')}: ${having('broken') || 'none'} broken${open.join('')}. ${rest}`;
+  return `${counted(declared.length, 'bound')}: ${broken.length || 'none'} broken${open.join('')}. ${rest}`;
 }
 
 /** Declared beside observed, for `bounds`. */
@@ -90,15 +93,18 @@ export function boundsLines(routine: RoutineResult, style: TextStyle): string[] 
   const { bounds } = routine;
   if (!bounds) return [];
   const flow = bounds.filter(({ kind, unit }) => kind !== 'fact' && unit === undefined);
-  const sentence = (bound: Bound, text: string): string => [placeOf(bound), printable(text)].filter(Boolean).join(': ');
+  const sentence = (bound: Bound, text: string): string =>
+    [placeOf(bound.location), printable(text)].filter(Boolean).join(': ');
   const offByOne = flow.filter(({ status }) => status === 'off-by-one');
-  const suggested = flow.flatMap((bound) => (bound.suggestion ? [[placeOf(bound), printable(bound.suggestion)]] : []));
+  const suggested = flow.flatMap((bound) =>
+    bound.suggestion ? [[placeOf(bound.location), printable(bound.suggestion)]] : [],
+  );
   return [
     ...(flow.length > 0 ? flowTable(flow, style) : []),
     ...new Set(flow.flatMap((bound) => (bound.remark ? sentence(bound, bound.remark) : []))),
     ...section(
       'Off by one. These hold for an analyser that counts back edges, and not for one that counts bodies:',
-      offByOne.map(placeOf),
+      offByOne.map(({ location }) => placeOf(location)),
     ),
     ...section(
       'Not checked:',

@@ -16,8 +16,14 @@ export function verdictOf({ better, worse, effect, p }: Comparison['pairs'][numb
   return [p < level ? `${a} beats ${b}` : `${a} and ${b} were not told apart`, `A = ${effect.toFixed(2)}`, chance];
 }
 
-export function comparisonLines({ unit, target, weights, strategies, pairs }: Comparison, style: TextStyle): string[] {
-  const ranked = strategies.toSorted((a, b) => b.aggregate.share - a.aggregate.share);
+/** The best first. */
+export function byScore({ strategies }: Comparison): Comparison['strategies'] {
+  return strategies.toSorted((a, b) => b.aggregate.share - a.aggregate.share);
+}
+
+export function comparisonLines(comparison: Comparison, style: TextStyle): string[] {
+  const { unit, target, weights, pairs } = comparison;
+  const ranked = byScore(comparison);
   const measured = ranked.map(({ strategy, indicators, bestCost, runs }) => [
     printable(strategy),
     `${runs.filter(({ success }) => success).length}/${runs.length}`,

@@ -14,7 +14,7 @@ function listed(items: string[], limit: number): string {
   return [...items.slice(0, limit), ...(rest > 0 ? [`and ${grouped(rest)} more`] : [])].join(', ');
 }
 
-const placeOf = ({ file, line }: { file: string; line: number }): string => printable(`${basename(file)}:${line}`);
+const briefPlaceOf = ({ file, line }: { file: string; line: number }): string => printable(`${basename(file)}:${line}`);
 
 /** A table whose last column is source text, cut to the width of the terminal. */
 function withSource(rows: string[][], sources: string[], alignment: string, style: TextStyle): string[] {
@@ -40,7 +40,7 @@ function stepLines({ lines, functions }: Explanation, total: number, style: Text
       label: printable(each.name),
       text: '',
     })),
-    ...dearest(lines, most.lines).map((each) => ({ ...each, label: placeOf(each) })),
+    ...dearest(lines, most.lines).map((each) => ({ ...each, label: briefPlaceOf(each) })),
   ];
   if (shown.length === 0) return [];
   const rows = shown.map(({ label, steps, typical }) => [
@@ -57,7 +57,7 @@ function stepLines({ lines, functions }: Explanation, total: number, style: Text
 function segmentLines({ segments = [] }: Explanation, style: TextStyle): string[] {
   const shown = segments.slice(0, most.segments);
   if (shown.length === 0) return [];
-  const rows = shown.map((each) => [placeOf(each), grouped(each.ticks), grouped(each.executions)]);
+  const rows = shown.map((each) => [briefPlaceOf(each), grouped(each.ticks), grouped(each.executions)]);
   const sources = shown.map(({ text }) => text);
   return [
     'Segments long enough to time:',
@@ -96,7 +96,7 @@ function partLines({ parts = [], simplification }: Explanation, unit: string, co
 
 function unreachedLines(unreached: Unreached, style: TextStyle): string[] {
   const places = unreached.map((stretch) => {
-    const place = placeOf(stretch) + (stretch.lastLine > stretch.line ? `-${stretch.lastLine}` : '');
+    const place = briefPlaceOf(stretch) + (stretch.lastLine > stretch.line ? `-${stretch.lastLine}` : '');
     return stretch.whole ? `all of ${printable(stretch.function ?? '')} (${place})` : place;
   });
   return places.length > 0 ? [paintOf(style).yellow(`Never reached: ${listed(places, most.unreached)}.`)] : [];

@@ -3,7 +3,7 @@ import { LongpoleError } from '../support/errors.js';
 import { didYouMean } from '../support/suggest.js';
 import type { TextStyle } from './terminal.js';
 
-type Format = (result: Result, style: TextStyle) => string | Promise<string>;
+type Format = (result: Result, style?: TextStyle) => string | Promise<string>;
 
 /** Each format is loaded only when it is asked for. */
 const formats = new Map<string, () => Promise<Format>>([
@@ -17,11 +17,7 @@ const formats = new Map<string, () => Promise<Format>>([
 
 export const formatNames = [...formats.keys()];
 
-export async function render(
-  result: Result,
-  format = 'text',
-  style: TextStyle = { colour: false, columns: 100 },
-): Promise<string> {
+export async function render(result: Result, format = 'text', style?: TextStyle): Promise<string> {
   const load = formats.get(format);
   if (load) return (await load())(result, style);
   throw unknownFormat(format, formatNames);

@@ -1,6 +1,7 @@
 import type { RoutineResult } from '../result/schema.js';
 import { counted, duration, grouped } from '../support/units.js';
 import { compact, inputLines } from './input-text.js';
+import { placeOf } from './place.js';
 import { printable } from './printable.js';
 import { indented, type TextStyle } from './terminal.js';
 
@@ -24,14 +25,16 @@ function effortLine({ evaluations, seconds, foundAfter, exact }: RoutineResult, 
   return `${counted(evaluations, 'evaluation')} in ${duration(seconds)}${when}.${exact ? ' Every input was tried.' : ''}`;
 }
 
+export function coverageText({ criterion = 'branch', covered = 0, total = 0, cases = [] }: RoutineResult): string {
+  return `${grouped(covered)} of ${grouped(total)} ${wording[criterion].items} by ${counted(cases.length, 'case')}`;
+}
+
 function coverageLines(routine: RoutineResult, { columns }: TextStyle): string[] {
-  const { criterion = 'branch', covered = 0, total = 0, cases = [], uncovered = [], files } = routine;
-  const { items, missed } = wording[criterion];
-  const missing = uncovered.map(({ location, description }) =>
-    printable(`${location.file}:${location.line}  ${description}`),
-  );
+  const { criterion = 'branch', cases = [], uncovered = [], files } = routine;
+  const { missed } = wording[criterion];
+  const missing = uncovered.map(({ location, description }) => `${placeOf(location)}  ${printable(description)}`);
   return [
-    `${grouped(covered)} of ${grouped(total)} ${items} by ${counted(cases.length, 'case')}${cases.length > 0 ? ':' : '.'}`,
+    coverageText(routine) + (cases.length > 0 ? ':' : '.'),
     ...listed(cases.map(({ input }) => compact(input, columns - 4))),
     ...(missing.length > 0 ? [`${missed}:`, ...listed(missing)] : []),
     effortLine(routine, 'the last gain'),

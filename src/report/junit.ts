@@ -1,8 +1,9 @@
 import XMLBuilder from 'fast-xml-builder';
 import type { Result, RoutineResult } from '../result/schema.js';
 import { shortfallOf } from '../result/shards.js';
-import { outcomeOf, plainText } from './outcome.js';
+import { outcomeOf } from '../result/status.js';
 import { printable } from './printable.js';
+import { plainText } from './routine-text.js';
 
 /** XML cannot hold these, even as references. */
 const legal = (text: string): string => text.replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
@@ -24,7 +25,8 @@ function problemOf(routine: RoutineResult, details: string): Partial<TestCase> |
   });
   const { findings, error } = routine;
   const outcome = outcomeOf(routine);
-  if (outcome === 'finding') return { failure: problem(findings[0].kind, findings[0].message) };
+  const { kind = 'unsolved', message = 'No solution was found.' } = findings.at(0) ?? {};
+  if (outcome === 'finding') return { failure: problem(kind, message) };
   if (error) return { error: problem(error.code, error.message) };
   if (outcome === 'interrupted') return { error: problem(outcome, 'The run was interrupted.') };
   return outcome === 'undecided' ? { skipped: problem(outcome, 'The run could not decide.') } : undefined;

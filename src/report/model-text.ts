@@ -60,9 +60,17 @@ function pathLines({ paths, toward }: ModelResult, style: TextStyle): string[] {
   return ['', `The best-ranked path through each transition, toward ${toward}:`, ...indented(lines)];
 }
 
+function tally(things: { status: string }[], wanted: string, noun: string): string {
+  return `${things.filter(({ status }) => status === wanted).length} of ${counted(things.length, noun)}`;
+}
+
+export function reachText({ transitions }: ModelResult): string {
+  const deadlines = transitions.flatMap(({ deadline }) => deadline ?? []);
+  const missed = deadlines.length > 0 ? `, ${tally(deadlines, 'missed', 'deadline')} missed` : '';
+  return `${tally(transitions, 'reached', 'transition')} reached${missed}`;
+}
+
 function summaryLines({ states, transitions, paths, events, replayed }: ModelResult): string[] {
-  const tally = (things: { status: string }[], wanted: string, noun: string): string =>
-    `${things.filter(({ status }) => status === wanted).length} of ${counted(things.length, noun)}`;
   const reached = `${tally(states, 'reached', 'state')} and ${tally(transitions, 'reached', 'transition')}`;
   if (replayed) return [`These sequences reach ${reached}.`];
   const lost = [...states, ...transitions].filter(({ status }) => status === 'not-found').map(({ name }) => name);

@@ -1,13 +1,16 @@
 import type { Change } from '../result/change.js';
-import type { Cycles, RoutineResult } from '../result/schema.js';
+import { shortName } from '../result/revision.js';
+import type { RoutineResult } from '../result/schema.js';
 import type { Json } from '../support/json.js';
-import { counted, duration, figure, grouped, percent, unitNames } from '../support/units.js';
+import { counted, duration, figure, grouped, percent, unitName } from '../support/units.js';
 import { inputLines } from './input-text.js';
+import { placeOf } from './place.js';
 import { printable } from './printable.js';
 import { indented, paintOf, type TextStyle, table } from './terminal.js';
 
-const unitName = (unit: string): string => unitNames[unit as Cycles['unit']] ?? printable(unit);
-const shortName = (against: string): string => printable(against.replace(/^([\da-f]{10})[\da-f]{30,54}$/, '$1'));
+type Costs = NonNullable<Change['worst']>;
+
+const mostShared = 12;
 
 function signed(ratio: number, round = Math.round): string {
   const tenths = round(Number(((ratio - 1) * 1000).toPrecision(12)));
@@ -22,16 +25,49 @@ export function changeText({ ratio, change }: RoutineResult): string {
   return signed(estimate) + (change?.timing ? ` (${signed(low, Math.floor)} to ${signed(high, Math.ceil)})` : '');
 }
 
-/** Each version's worst case. */
-export function worstText({ worst }: Change): string {
-  return worst ? `${figure(worst.old)} → ${figure(worst.new)} ${unitName(worst.unit)}` : '';
+/** What each version costs. */
+export function worstText(costs: Costs | undefined): string {
+  return costs ? `${figure(costs.old)} → ${figure(costs.new)} ${printable(unitName(costs.unit))}` : '';
 }
 
-function timingLines({ timing }: Change, undecided: boolean): string[] {
-  if (!timing) return [];
-  const { processes, seconds, secondsNeeded } = timing;
+/** What the figures of `change.lines` count. */
+export const lineUnitOf = ({ best }: RoutineResult): string =>
+  best?.cycles?.unit === 'target-cycles' ? 'cycles' : 'steps';
+
+/** What a comparison found that is not its verdict. */
+export interface Aside {
+  title: string;
+  text: string;
+  isWarning: boolean;
+  input?: Json;
+}
+
+export function asidesOf({ change }: RoutineResult): Aside[] {
+  const { widestGap: gap, discovery, shared } = change ?? {};
+  const asides: Aside[] = [];
+  if (shared) {
+    const rest = shared.length > mostShared ? [`${grouped(shared.length - mostShared)} more in the saved result`] : [];
+    const files = [...shared.slice(0, mostShared).map(printable), ...rest].join(', ');
+    const text = `both versions use today's ${files}. A change there is not seen.`;
+    asides.push({ title: 'Not compared', text, isWarning: true });
+  }
+  if (discovery) {
+    const costs = `${grouped(discovery.cost)} ${printable(unitName(discovery.unit))}, against ${grouped(discovery.storedCost)}`;
+    const text = `this input costs both versions more than any in the store (${costs}):`;
+    asides.push({ title: 'Discovery', text, isWarning: false, input: discovery.input });
+  }
+  if (gap?.slowPath) {
+    const text = `this input went from ${worstText(gap)}. The gate judges only the worst case, which is dearer still:`;
+    asides.push({ title: 'A slower path', text, isWarning: true, input: gap.input });
+  }
+  return asides;
+}
+
+export function timingSentences({ change, verdict }: RoutineResult): string[] {
+  if (!change?.timing) return [];
+  const { processes, seconds, secondsNeeded } = change.timing;
   const effort = `Timed side by side in ${grouped(processes)} processes, for ${duration(seconds)}.`;
-  if (!undecided) return [effort];
+  if (verdict !== 'undecided' || change.drift) return [effort];
   const remedy =
     secondsNeeded === undefined || secondsNeeded > 3600
       ? 'The change is too near the threshold for more timing to decide it'
@@ -39,62 +75,56 @@ function timingLines({ timing }: Change, undecided: boolean): string[] {
   return [effort, `The interval spans the threshold. ${remedy}; --metric steps is exact.`];
 }
 
-/** What `regress` decided, or accepted. Its findings follow. */
-export function regressLines(routine: RoutineResult, style: TextStyle): string[] {
-  const { verdict, change, accepted, best, findings, evaluations, seconds } = routine;
+export function acceptedText({ accepted }: RoutineResult): string {
+  if (!accepted) return '';
+  const revision = accepted.revision
+    ? `at ${printable(shortName(accepted.revision))}`
+    : 'outside git, so later runs need --against';
+  return `${revision}: ${counted(accepted.inputs, 'input')} in ${printable(accepted.file)}.`;
+}
+
+function grownLines(routine: RoutineResult, style: TextStyle): string[] {
+  const grown = routine.change?.lines;
+  if (!grown) return [];
+  if (grown.length === 0) return ['', 'No line runs more often, so the same steps take longer.'];
+  const { dim } = paintOf(style);
+  const rows = grown.map((each) => [
+    placeOf(each),
+    grouped(each.old),
+    '→',
+    grouped(each.new),
+    dim(printable(each.text)),
+  ]);
+  return ['', `Lines whose ${lineUnitOf(routine)} grew:`, ...indented(table(rows, 'lrlrl'))];
+}
+
+function verdictLines(routine: RoutineResult, style: TextStyle): string[] {
+  const { verdict, change, best, findings, evaluations, seconds } = routine;
+  if (!verdict || !change) return [];
   const { bold, red, green, yellow, dim } = paintOf(style);
-  const shown = (title: string, input: Json): string[] => [
+  const shown = (title: string, input?: Json): string[] => [
     '',
     title,
-    ...indented(inputLines(input, style.columns - 4)),
+    ...(input === undefined ? [] : indented(inputLines(input, style.columns - 4))),
   ];
-  const lines: string[] = [];
-  if (verdict && change) {
-    const paint = { regressed: red, improved: green, unchanged: green, undecided: yellow }[verdict];
-    const { widestGap: gap, discovery, lines: grown, against, threshold } = change;
-    const figures = [changeText(routine), worstText(change)].filter(Boolean).join(', ');
-    const isSlower = findings.some(({ kind }) => kind === 'regression');
-    const cause = verdict === 'regressed' && !isSlower ? ' by a new fault' : '';
-    lines.push(
-      `${bold(paint(verdict))}${cause} since ${shortName(against)}${figures && `: ${figures}`} ${dim(`(threshold ${percent(threshold)})`)}`,
-      ...timingLines(change, verdict === 'undecided'),
-      `Searched with ${counted(evaluations, 'evaluation')} in ${duration(seconds)}.`,
-    );
-    if (grown?.length === 0) lines.push('No line runs more often, so the same steps take longer.');
-    if (grown?.length) {
-      const rows = grown.map((each) => [
-        printable(`${each.file}:${each.line}`),
-        grouped(each.old),
-        '→',
-        grouped(each.new),
-        dim(printable(each.text)),
-      ]);
-      lines.push('', 'Lines whose steps grew:', ...indented(table(rows, 'lrlrl')));
-    }
-    if (best && !isSlower) lines.push(...shown('Worst input:', best.input));
-    if (gap && verdict !== 'regressed' && gap.new > gap.old * 1.5) {
-      lines.push(
-        ...shown(
-          `This input went from ${worstText({ ...change, worst: gap })}, which the worst case does not show:`,
-          gap.input,
-        ),
-      );
-    }
-    if (discovery) {
-      const costs = `${grouped(discovery.cost)} ${unitName(discovery.unit)}, against ${grouped(discovery.storedCost)}`;
-      lines.push(
-        ...shown(`Discovery: this input costs both versions more than any in the store (${costs}):`, discovery.input),
-      );
-    }
-  }
-  if (accepted) {
-    const revision = accepted.revision
-      ? `at ${shortName(accepted.revision)}`
-      : 'outside git, so later runs need --against';
-    lines.push(
-      '',
-      `${bold('Accepted')} ${revision}: ${counted(accepted.inputs, 'input')} in ${printable(accepted.file)}.`,
-    );
-  }
-  return lines;
+  const paint = { regressed: red, improved: green, unchanged: green, undecided: yellow }[verdict];
+  const figures = [changeText(routine), worstText(change.worst)].filter(Boolean).join(', ');
+  const isSlower = findings.some(({ kind }) => kind === 'regression');
+  const cause = verdict === 'regressed' && !isSlower ? ' by a new fault' : '';
+  return [
+    `${bold(paint(verdict))}${cause} since ${printable(shortName(change.against))}${figures && `: ${figures}`} ${dim(`(threshold ${percent(change.threshold)})`)}`,
+    ...timingSentences(routine),
+    `Searched with ${counted(evaluations, 'evaluation')} in ${duration(seconds)}.`,
+    ...(best && !isSlower ? shown('Worst input:', best.input) : []),
+    ...asidesOf(routine).flatMap(({ title, text, isWarning, input }) =>
+      shown(`${bold(isWarning ? yellow(title) : title)}: ${text}`, input),
+    ),
+    ...grownLines(routine, style),
+  ];
+}
+
+/** What `regress` decided, or accepted. Its findings follow. */
+export function regressLines(routine: RoutineResult, style: TextStyle): string[] {
+  const accepted = routine.accepted ? ['', `${paintOf(style).bold('Accepted')} ${acceptedText(routine)}`] : [];
+  return [...verdictLines(routine, style), ...accepted];
 }

@@ -1,5 +1,4 @@
 import type { Finding, MeasuredCase, RoutineResult } from '../result/schema.js';
-import { shortPath } from '../support/files.js';
 import { counted, duration, grouped } from '../support/units.js';
 import { boundsLines } from './bounds-text.js';
 import { caseLines } from './case-text.js';
@@ -9,26 +8,25 @@ import { explanationLines } from './explanation-text.js';
 import { goalLines } from './goal-text.js';
 import { inputLines } from './input-text.js';
 import { modelLines } from './model-text.js';
+import { placeOf } from './place.js';
 import { printable, printableLines } from './printable.js';
 import { regressLines } from './regress-text.js';
 import { sweepLines } from './sweep-text.js';
-import { indented, paintOf, type TextStyle } from './terminal.js';
+import { indented, paintOf, plainStyle, type TextStyle } from './terminal.js';
 
 const extremes = {
-  time: { worst: 'Slowest input', best: 'Fastest input' },
-  steps: { worst: 'Input with the most steps', best: 'Input with the fewest steps' },
-  stack: { worst: 'Input with the deepest stack', best: 'Input with the shallowest stack' },
-  heap: { worst: 'Input with the most heap', best: 'Input with the least heap' },
+  time: { worst: 'slowest', best: 'fastest' },
+  steps: { worst: 'most steps', best: 'fewest steps' },
+  stack: { worst: 'deepest stack', best: 'shallowest stack' },
+  heap: { worst: 'most heap', best: 'least heap' },
 };
 
 /** What the best input of a search is called. */
 export function extremeOf({ objective, metric = 'time', goal = 'worst' }: RoutineResult): string {
-  if (!objective) return extremes[metric][goal];
+  const extreme = extremes[metric][goal];
+  if (!objective)
+    return metric === 'time' ? `${extreme[0].toUpperCase()}${extreme.slice(1)} input` : `Input with the ${extreme}`;
   return `Input with the ${goal === 'worst' ? 'highest' : 'lowest'} ${printable(objective)}`;
-}
-
-export function placeOf(location: Finding['location']): string {
-  return location ? printable(`${shortPath(location.file)}:${location.line}`) : '';
 }
 
 function bestLines(routine: RoutineResult, style: TextStyle): string[] {
@@ -45,13 +43,17 @@ function bestLines(routine: RoutineResult, style: TextStyle): string[] {
   ];
 }
 
-function standingOf({ rank, cycles }: MeasuredCase, { cases = [], goal }: RoutineResult): string {
-  if (!cycles) return ' was not timed';
+function standingOf(
+  { rank, cycles }: MeasuredCase,
+  { cases = [], goal = 'worst', metric = 'time' }: RoutineResult,
+): string {
+  if (!cycles && rank === undefined) return ' was not timed';
   const ranked = cases.filter((each) => each.rank !== undefined);
   if (rank === undefined || ranked.length < 2) return '';
   const equals = ranked.filter((each) => each.rank === rank).length - 1;
-  const tie = equals > 0 ? `, not told apart from ${counted(equals, 'other')}` : '';
-  return `, rank ${rank} of ${ranked.length} from the ${goal === 'best' ? 'fastest' : 'slowest'}${tie}`;
+  const tie =
+    equals > 0 ? `, ${metric === 'time' ? 'not told apart from' : 'equal to'} ${counted(equals, 'other')}` : '';
+  return `, rank ${rank} of ${ranked.length} from the ${extremes[metric][goal]}${tie}`;
 }
 
 function casesLines(routine: RoutineResult, style: TextStyle): string[] {
@@ -120,4 +122,9 @@ export function routineText(routine: RoutineResult, style: TextStyle): string {
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trimEnd()}\n\n`;
+}
+
+/** The same without colour, to quote in another format. */
+export function plainText(routine: RoutineResult): string {
+  return routineText(routine, plainStyle).trimEnd();
 }

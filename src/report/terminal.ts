@@ -6,6 +6,8 @@ export interface TextStyle {
   columns: number;
 }
 
+export const plainStyle: TextStyle = { colour: false, columns: 100 };
+
 export function paintOf({ colour }: TextStyle): ReturnType<typeof picocolors.createColors> {
   return picocolors.createColors(colour);
 }

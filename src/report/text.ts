@@ -1,18 +1,24 @@
 import type { Result } from '../result/schema.js';
+import { type Outcome, outcomeOf } from '../result/status.js';
 import { counted } from '../support/units.js';
 import { overallLines } from './comparison-text.js';
 import { diagnosisLines, environmentLines } from './environment-text.js';
 import { printable } from './printable.js';
 import { routineText } from './routine-text.js';
-import { paintOf, type TextStyle } from './terminal.js';
+import { hasSlowPath } from './summary.js';
+import { paintOf, plainStyle, type TextStyle } from './terminal.js';
 
-function tally({ routines }: Result): string[] {
+function tally({ routines, shards }: Result): string[] {
+  if (routines.length === 0 && shards?.pending === 0)
+    return [`Shard ${shards.present.join(', ')} of ${shards.count} is empty: there are fewer routines than shards.`];
   if (routines.length < 2) return [];
+  const having = (outcome: Outcome) => routines.filter((routine) => outcomeOf(routine) === outcome);
   const groups = [
-    ['findings in', routines.filter(({ findings }) => findings.length > 0)],
-    ['could not run', routines.filter(({ error }) => error)],
-    ['undecided on', routines.filter(({ undecided }) => undecided)],
-    ['cut short', routines.filter(({ interrupted }) => interrupted)],
+    ['findings in', having('finding')],
+    ['could not run', having('failed')],
+    ['undecided on', having('undecided')],
+    ['cut short', having('interrupted')],
+    ['a slower path under the worst case of', routines.filter(hasSlowPath)],
   ] as const;
   const parts = groups.flatMap(([label, members]) =>
     members.length > 0 ? [`${label} ${members.map(({ name }) => printable(name)).join(', ')}`] : [],
@@ -34,7 +40,7 @@ export function closingText(result: Result, style: TextStyle): string {
     .join('');
 }
 
-export async function text(result: Result, style: TextStyle): Promise<string> {
+export async function text(result: Result, style = plainStyle): Promise<string> {
   if (result.command === 'inspect') return (await import('./inspect-text.js')).inspectText(result);
   return result.routines.map((routine) => routineText(routine, style)).join('') + closingText(result, style);
 }

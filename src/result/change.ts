@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { Json } from '../support/json.js';
+import { input } from './fields.js';
 
-const input = z.custom<Json>((value) => typeof value === 'object' && value !== null, 'Expected an input object');
 const both = z.object({ old: z.number(), new: z.number() });
+const costs = both.extend({ unit: z.string() });
 
 /** What `regress` compared, and what differs. */
 export const changeSchema = z.object({
@@ -11,15 +11,24 @@ export const changeSchema = z.object({
   /** The share by which the worst case may grow. */
   threshold: z.number(),
   /** Each version's worst case, in `unit`: the clock's, `steps` or `bytes`. */
-  worst: both.extend({ unit: z.string() }).optional(),
+  worst: costs.optional(),
+  /** The old version does not have the routine, so there is no verdict. */
+  added: z.boolean().optional(),
+  /** Today's files that the old version was built from too, in which no change could be seen. */
+  shared: z.array(z.string()).optional(),
+  /** With those files, a stored input costs the old version (`new`) more than when that was accepted (`old`). */
+  drift: costs.optional(),
   /** Both versions compile to the same machine code, so there was nothing to compare. */
   identical: z.boolean().optional(),
   /** Of a timed comparison. `secondsNeeded` is the budget that should decide an undecided one. */
   timing: z.object({ processes: z.number(), seconds: z.number(), secondsNeeded: z.number().optional() }).optional(),
-  /** The lines whose steps grew most on new's worst input. */
+  /** The lines whose steps, or a chip's cycles, grew most: on the input that regressed, or else on the slow path. */
   lines: z.array(both.extend({ file: z.string(), line: z.number(), text: z.string() })).optional(),
-  /** The input on which new falls furthest behind old, when that is by more than the threshold. */
-  widestGap: both.extend({ input, unit: z.string() }).optional(),
+  /**
+   * The input on which new falls furthest behind old, when that is by more than the threshold. `slowPath`: it got much
+   * dearer, and fails no gate only because the worst case is dearer still.
+   */
+  widestGap: costs.extend({ input, slowPath: z.boolean().optional() }).optional(),
   /** An input that costs both versions more than any stored input does. */
   discovery: z.object({ input, cost: z.number(), storedCost: z.number(), unit: z.string() }).optional(),
 });

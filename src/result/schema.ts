@@ -4,12 +4,12 @@ import type { Json } from '../support/json.js';
 import { acceptancesSchema, acceptedSchema, changeSchema } from './change.js';
 import { comparisonSchema } from './comparison.js';
 import { explanationSchema, unreachedSchema } from './explanation.js';
+import { input, moment } from './fields.js';
 import { modelResultSchema } from './model.js';
 import { descriptionSchema, listingSchema } from './origin.js';
 
 // Only `read.ts` imports this file's values. Everything else imports its types, which costs nothing at start-up.
 
-const input = z.custom<Json>((value) => typeof value === 'object' && value !== null, 'Expected an input object');
 const location = z.object({ file: z.string(), line: z.number() });
 const interval = z.object({ estimate: z.number(), low: z.number(), high: z.number() });
 const unit = z.enum(['tsc-ticks', 'timer-ticks', 'core-cycles', 'target-cycles']);
@@ -38,7 +38,7 @@ const measuredCase = z.object({
   steps: z.number().optional(),
   cycles: cycles.optional(),
   states: z.object({ warm: cycles, untrained: cycles, cold: cycles }).optional(),
-  /** From `measure`: 1 is nearest the goal, and cases whose times cannot be told apart share a rank. */
+  /** From `measure`: 1 is nearest the goal on the routine's metric. Cases that cannot be told apart share a rank. */
   rank: z.number().optional(),
   stackBytes: z.number().optional(),
   heapBytes: z.number().optional(),
@@ -50,7 +50,7 @@ const measuredCase = z.object({
   firstCall: z.object({ steps: z.number(), laterSteps: z.number() }).optional(),
 });
 
-const best = measuredCase.extend({ foundAfter: z.object({ evaluations: z.number(), seconds: z.number() }) });
+const best = measuredCase.extend({ foundAfter: moment });
 
 const finding = z.object({
   kind: z.enum([
@@ -128,7 +128,7 @@ const bound = z.object({
   /** The input that gave `observed`. */
   input: input.optional(),
   /** When a broken bound first broke. */
-  brokenAfter: z.object({ evaluations: z.number(), seconds: z.number() }).optional(),
+  brokenAfter: moment.optional(),
 });
 
 const growth = z.enum(growths);
@@ -155,7 +155,7 @@ const sweep = z.object({
   limit: growth.optional(),
 });
 
-const history = z.array(z.object({ evaluations: z.number(), seconds: z.number(), cost: z.number() }));
+const history = z.array(moment.extend({ cost: z.number() }));
 
 const verdict = z.enum(['regressed', 'improved', 'unchanged', 'undecided']);
 
@@ -212,7 +212,7 @@ const routine = z.object({
   total: z.number().optional(),
   uncovered: z.array(z.object({ location, description: z.string() })).optional(),
   /** When the solution, the counterexample or the last gain in coverage came. */
-  foundAfter: z.object({ evaluations: z.number(), seconds: z.number() }).optional(),
+  foundAfter: moment.optional(),
   files: z.object({ tests: z.string(), lcov: z.string() }).optional(),
   findings: z.array(finding),
   /** Each length that was guessed, as the `--input` options that would state it. */

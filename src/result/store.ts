@@ -6,6 +6,7 @@ import { LongpoleError } from '../support/errors.js';
 import { fileError, readText, shortPath, writeAtomically } from '../support/files.js';
 import { type Json, parseJson } from '../support/json.js';
 import type { Acceptances } from './change.js';
+import { input } from './fields.js';
 
 const format = 1;
 const revision = z
@@ -26,7 +27,7 @@ const counts = z.looseObject({
 const storedInput = counts.extend({
   /** The kind of fault that it was known to cause. */
   fault: z.string().optional(),
-  input: z.custom<Json>((value) => typeof value === 'object' && value !== null, 'Expected an input object'),
+  input,
 });
 
 const entrySchema = z.looseObject({
@@ -35,13 +36,13 @@ const entrySchema = z.looseObject({
   /** Null when the sources were not in git. */
   revision,
   inputs: z.array(storedInput),
-  history: z.array(counts.extend({ date: z.string(), revision })),
+  history: z.array(counts.extend({ date: z.string(), revision, compiler: z.string().optional() })),
 });
 
 export type StoredInput = z.infer<typeof storedInput>;
 /** What is accepted for one routine. */
 export type Entry = z.infer<typeof entrySchema>;
-export type Acceptance = Pick<Entry, 'revision' | 'inputs' | 'history'>;
+type Acceptance = Pick<Entry, 'revision' | 'inputs' | 'history'>;
 
 /** Each routine has a file of its own, so that shards never write the same one and branches rarely conflict. */
 export function entryPath(store: string, routine: string): string {
@@ -49,18 +50,17 @@ export function entryPath(store: string, routine: string): string {
   return join(store, `${plain === routine ? plain : `${plain}.${fingerprint(routine).slice(0, 8)}`}.json`);
 }
 
-/** Undefined when the routine has not been accepted yet. */
-export async function readEntry(store: string, routine: string): Promise<Entry | undefined> {
-  const path = entryPath(store, routine);
-  const absent = await stat(path).then(
-    () => false,
-    ({ code }: NodeJS.ErrnoException) => code === 'ENOENT',
+const remedy = 'Restore it from git, or delete it and run `longpole regress --update`.';
+
+/** Tells an entry from an input object, whose keys are the user's own. */
+export function looksLikeEntry(json: Json): boolean {
+  return (
+    typeof json === 'object' && json !== null && ['format', 'routine', 'inputs', 'history'].every((key) => key in json)
   );
-  if (absent) return undefined;
-  const remedy = 'Restore it from git, or delete it and run `longpole regress --update`.';
-  const json = await parseJson(await readText(path), path).catch((error: Error) => {
-    throw new LongpoleError('file', `${error.message} ${remedy}`);
-  });
+}
+
+/** Checks what was read from the file `path`. */
+export function asEntry(json: Json, path: string): Entry {
   const found = (json as { format?: Json } | null)?.format;
   if (typeof found === 'number' && found > format) {
     throw new LongpoleError(
@@ -73,7 +73,21 @@ export async function readEntry(store: string, routine: string): Promise<Entry |
     const place = issue.path.length > 0 ? ` at ${issue.path.join('.')}` : '';
     throw new LongpoleError('file', `${shortPath(path)} is damaged${place}. ${issue.message}. ${remedy}`);
   }
-  const entry = json as Entry;
+  return json as Entry;
+}
+
+/** Undefined when the routine has not been accepted yet. */
+export async function readEntry(store: string, routine: string): Promise<Entry | undefined> {
+  const path = entryPath(store, routine);
+  const absent = await stat(path).then(
+    () => false,
+    ({ code }: NodeJS.ErrnoException) => code === 'ENOENT',
+  );
+  if (absent) return undefined;
+  const json = await parseJson(await readText(path), path).catch((error: Error) => {
+    throw new LongpoleError('file', `${error.message} ${remedy}`);
+  });
+  const entry = asEntry(json, path);
   if (entry.routine === routine) return entry;
   throw new LongpoleError(
     'file',
@@ -128,14 +142,19 @@ export async function updateEntry(
 
 const mostAcceptances = 100;
 
-/** The latest of an entry's history on one metric and target. Only a simulated chip's time is a count. */
+/** The count that is kept for a metric. Only a simulated chip's time is one. */
+export function countOf(metric: string, target: string | undefined): Acceptances['count'] {
+  if (metric === 'stack' || metric === 'heap') return `${metric}Bytes`;
+  return target ? 'cycles' : 'steps';
+}
+
+/** The latest of an entry's history on one metric and target. */
 export function acceptancesOf(
   entry: Entry | undefined,
   metric: string,
   target: string | undefined,
 ): Acceptances | undefined {
-  const counted = { stack: 'stackBytes', heap: 'heapBytes', time: target ? 'cycles' : 'steps' } as const;
-  const count = counted[metric as keyof typeof counted] ?? 'steps';
+  const count = countOf(metric, target);
   const history = (entry?.history ?? []).flatMap(({ date, revision, [count]: cost, ...tag }) =>
     tag.metric === metric && tag.target === target && cost !== undefined ? [{ date, revision, cost }] : [],
   );

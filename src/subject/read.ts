@@ -35,5 +35,6 @@ export async function readSubject(description: Description, cacheRoot: string): 
     return analyse(description, codes, scratch);
   });
   const compilerVersion = versions[compilers.indexOf(value.sources[0].compiler)];
-  return { ...value, name, setup, require, linkFlags, compilerVersion, fingerprint: key };
+  const files = [...new Map(codes.flatMap((code) => code.files()).map((file) => [file.path, file])).values()];
+  return { ...value, files, name, setup, require, linkFlags, compilerVersion, fingerprint: key };
 }

@@ -20,6 +20,13 @@ export interface ReadSource extends Source {
   keptStatics: string[];
 }
 
+export interface SourceFile {
+  /** Absolute. */
+  path: string;
+  /** The compiler takes it for a system header, as it does those under -isystem. */
+  isSystem: boolean;
+}
+
 /** How generated code gets hold of the function. */
 export interface Callee {
   /** Declarations that `address` needs, and that bring the function's namespaces into view. */
@@ -56,6 +63,8 @@ export interface Subject {
   location: { file: string; line: number };
   /** The first one defines the function. */
   sources: ReadSource[];
+  /** The sources and every header that they include. */
+  files: SourceFile[];
   /** Flags for the link, `-l` and `-L` among them; relative paths start at the first source's `cwd`. */
   linkFlags: string[];
   /** The first line of the compiler's `--version`. */

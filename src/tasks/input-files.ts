@@ -2,6 +2,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { asResult, looksLikeResult } from '../result/read.js';
 import type { Result } from '../result/schema.js';
+import { asEntry, looksLikeEntry } from '../result/store.js';
 import { fromBytes, fromJson } from '../space/json.js';
 import type { InputShape } from '../space/shape.js';
 import { LongpoleError } from '../support/errors.js';
@@ -60,6 +61,11 @@ async function readJsonInputs(path: string, routine: Routine): Promise<SavedInpu
   const origin = shortPath(path);
   const json = await parseJson(await readText(path), path);
   if (looksLikeResult(json)) return inputsOfResult(asResult(json, path), path, routine);
+  if (looksLikeEntry(json)) {
+    return asEntry(json, path).inputs.flatMap(({ input, target }, index) =>
+      target === routine.description.mcu ? { origin: `${origin} (input ${index + 1})`, input } : [],
+    );
+  }
   // With --calls one input is itself a list, of objects.
   const isList = Array.isArray(json) && (routine.description.calls === undefined || Array.isArray(json[0]));
   if (!isList) return [{ origin, input: json }];

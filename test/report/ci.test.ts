@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { describe, expect, test } from 'vitest';
 import { render } from '../../src/report/formats.js';
+import { answerText } from '../../src/report/summary.js';
 import { mergeResults } from '../../src/result/merge.js';
 import { shortfallOf } from '../../src/result/shards.js';
 import { resultOf, sortRoutine } from './sample.js';
@@ -79,6 +80,30 @@ describe('markdown', () => {
   });
 });
 
+test('a condition that was not solved fails in every format, as its exit status does', async () => {
+  const unsolved = resultOf({ ...bare, name: 'solve', solution: null }, sortRoutine);
+  expect(parse(await render(unsolved, 'junit')).testsuites.failures).toBe('1');
+  expect(await render(unsolved, 'markdown')).toContain('❌ no solution found');
+  expect(await render(unsolved)).toContain('2 routines: findings in solve.');
+});
+
+test('a routine on which no input ran is not counted as having no findings', async () => {
+  expect(await render(resultOf({ ...sortRoutine, best: null }, sortRoutine))).toContain('undecided on sort.');
+});
+
+const loop = (status) => ({ kind: 'loop', status, declared: 8, observed: 8, format: 'config' });
+test.each([
+  [sortRoutine, 'worst case 2,400 ticks'],
+  [{ objective: 'joules', best: { cost: 3 } }, 'worst case 3 joules'],
+  [{ solution: { x: 3 } }, '{ x: 3 }'],
+  [{ specification: { ensure: 'result' }, evaluations: 9 }, 'none in 9 evaluations'],
+  [{ criterion: 'branch', covered: 5, total: 6, cases: [{}, {}] }, '5 of 6 branches covered by 2 cases'],
+  [{ metric: 'steps', cases: [{ steps: 9 }, {}, { steps: 4 }] }, '3 cases: 4 to 9 steps'],
+  [{ bounds: [loop('broken'), loop('tight'), { kind: 'loop', declared: null }] }, '1 of 2 bounds broken'],
+])("a table gives each command's own answer: %#", (routine, expected) => {
+  expect(answerText({ ...bare, ...routine })).toBe(expected);
+});
+
 test('github-benchmark has a point for each figure, under a name that cannot leave its cell', async () => {
   const points = JSON.parse(await render(result, 'github-benchmark'));
   expect(points.slice(0, 2)).toEqual([
@@ -94,7 +119,8 @@ test('shards merge in stages, and one that is missing, unfinished, repeated or f
   const shard = (index, count = 3, pending = 0) => ({ ...resultOf(), shards: { count, present: [index], pending } });
   const two = mergeResults(shard(3), shard(1));
   expect(shortfallOf(two)).toBe('The run is incomplete: no result for shard 2/3.');
-  expect(await render(two, 'markdown')).toContain('no result for shard 2/3');
+  for (const format of ['markdown', 'html']) expect(await render(two, format)).toContain('no result for shard 2/3');
+  expect(await render(shard(3))).toContain('Shard 3 of 3 is empty');
   expect(shortfallOf(mergeResults(two, shard(2)))).toBeUndefined();
   expect(shortfallOf(mergeResults(two, shard(2, 3, 4)))).toMatch(/4 of its routines still to run/);
   expect(() => mergeResults(two, shard(1))).toThrow('Shard 1/3 is given twice');

@@ -67,6 +67,7 @@ test('the command draws a search from its saved result, after the source is gone
   });
   expect(await panelOf(page, 'Time of one call').locator('rect').count()).toBeGreaterThan(2);
   expect(await panelOf(page, 'Convergence').locator('[aria-label=line] path').count()).toBe(1);
+  expect(await panelOf(page, 'Convergence').textContent()).toMatch(/last gain in steps.*chosen by its time/);
   expect(await panelOf(page, 'Slowest input').textContent()).toContain('64 values');
   const lines = await page
     .locator('.source .text')

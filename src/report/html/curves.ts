@@ -1,9 +1,9 @@
 import { areaY, dot, line, ruleX, ruleY, tickX } from '@observablehq/plot';
 import type { RoutineResult } from '../../result/schema.js';
 import { counted, duration, figure, grouped } from '../../support/units.js';
-import { verdictOf } from '../comparison-text.js';
+import { amountOf } from '../amounts.js';
+import { byScore, verdictOf } from '../comparison-text.js';
 import { growthText } from '../sweep-text.js';
-import { amountOf } from './amounts.js';
 import { axis, chart, colours, logAxis, logScale } from './chart.js';
 import { type Content, code, meter, panel, table } from './markup.js';
 
@@ -17,6 +17,7 @@ function convergence(
   unit: string,
   end: number,
   { evaluations, goal = 'worst' }: RoutineResult,
+  remark = '',
 ): Content {
   const every = Math.ceil(history.length / mostPoints);
   const gains = history
@@ -36,7 +37,7 @@ function convergence(
     ],
   });
   return panel(title, picture, {
-    caption: `The last gain came after ${grouped(last.x)} of ${counted(evaluations, 'evaluation')}.`,
+    caption: `The last gain in ${unit} came after ${grouped(last.x)} of ${counted(evaluations, 'evaluation')}.${remark}`,
   });
 }
 
@@ -46,8 +47,11 @@ export function convergencePanels(routine: RoutineResult): Content[] {
   const unit = amountOf(best, routine)?.unit ?? 'cost';
   if (stepHistory.length === 0)
     return history.length > 0 ? [convergence('Convergence', history, unit, evaluations, routine)] : [];
+  const winner = best
+    ? ` The input shown was chosen by its time. It has ${counted(best.steps ?? 0, 'step')}, and came after ${grouped(best.foundAfter.evaluations)}.`
+    : '';
   return [
-    convergence('Convergence', stepHistory, 'steps', history[0]?.evaluations ?? evaluations, routine),
+    convergence('Convergence in steps', stepHistory, 'steps', history[0]?.evaluations ?? evaluations, routine, winner),
     history.length > 1 && convergence('Further gains in measured time', history, unit, evaluations, routine),
   ];
 }
@@ -129,7 +133,7 @@ export function acceptancesPanel({ acceptances, best }: RoutineResult): Content 
 export function comparisonPanels({ comparison }: RoutineResult): Content {
   if (!comparison) return undefined;
   const { unit, target, pairs } = comparison;
-  const ranked = comparison.strategies.toSorted((a, b) => b.aggregate.share - a.aggregate.share);
+  const ranked = byScore(comparison);
   const runs = ranked.flatMap(({ runs }, row) =>
     runs.map((run) => ({ ...run, row, evaluations: Math.max(1, run.evaluations) })),
   );

@@ -1,16 +1,16 @@
 import type { Result, RoutineResult } from '../../result/schema.js';
+import { shortfallOf } from '../../result/shards.js';
 import { counted } from '../../support/units.js';
-import { outcomeOf } from '../outcome.js';
+import { amountOf, amountText } from '../amounts.js';
+import { placeOf } from '../place.js';
 import { changeText } from '../regress-text.js';
-import { placeOf } from '../routine-text.js';
+import { answerText, byAttention } from '../summary.js';
+import { plainStyle } from '../terminal.js';
 import { closingText, text } from '../text.js';
-import { amountOf, amountText } from './amounts.js';
 import { type Content, code, html, meter, panel, table } from './markup.js';
-import { outcomeBadge, routineSection } from './routine.js';
+import { outcomeBadge, remark, routineSection } from './routine.js';
 import { style } from './style.js';
 import { ratioOf, ratioText } from './tiles.js';
-
-const plain = { colour: false, columns: 110 };
 
 /** Should any text escape its escaping, it still can neither run nor fetch. */
 const policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
@@ -25,47 +25,40 @@ function oppositeOf(routine: RoutineResult, all: RoutineResult[]): RoutineResult
 /** Those that need attention come first. */
 function overview(routines: RoutineResult[]): Content {
   const widest = Math.max(2, ...routines.map((routine) => ratioOf(routine) ?? 0));
-  const isClean = (routine: RoutineResult): number => Number(outcomeOf(routine) === 'passed');
   const rows = [...routines.entries()]
-    .sort(([, a], [, b]) => isClean(a) - isClean(b))
+    .sort(([, a], [, b]) => byAttention(a, b))
     .map(([index, routine]) => {
-      const [best, usual, ratio] = [
-        amountOf(routine.best, routine),
-        amountOf(routine.typical, routine),
-        ratioOf(routine),
-      ];
+      const [usual, ratio] = [amountOf(routine.typical, routine), ratioOf(routine)];
       return [
         html`<a href="#routine-${index + 1}">${code(routine.name)}</a>`,
         html`<span class="soft">${placeOf(routine.location)}</span>`,
         outcomeBadge(routine),
+        answerText(routine),
         changeText(routine),
-        best && [routine.goal === 'best' && html`<span class="soft">best </span>`, amountText(best)],
         usual && amountText(usual),
         ratio !== undefined && ratioText(ratio),
         ratio !== undefined && meter(Math.log(ratio) / Math.log(widest)),
       ];
     });
-  const heading = ['', '', '', 'change', 'worst found', 'typical', 'ratio', 'log scale'];
-  return html`<section>${panel(counted(routines.length, 'routine'), table(heading, rows, 'lllrrrrl'), { wide: true })}</section>\n`;
+  const heading = ['', '', '', 'found', 'change', 'typical', 'ratio', 'log scale'];
+  return html`<section>${panel(counted(routines.length, 'routine'), table(heading, rows, 'llllrrrl'), { wide: true })}</section>\n`;
 }
 
 /** One page with no script, and nothing to fetch. */
 export async function page(result: Result): Promise<string> {
   const { command, routines, environment } = result;
   const isText = command === 'doctor' || command === 'inspect';
-  const subject =
-    routines.length === 1
-      ? routines[0].name
-      : routines.length > 0
-        ? counted(routines.length, 'routine')
-        : 'this machine';
+  const many = command === 'doctor' ? 'this machine' : counted(routines.length, 'routine');
+  const subject = routines.length === 1 ? routines[0].name : many;
+  const shortfall = shortfallOf(result);
   const body = isText
-    ? html`<section class="panel"><pre>${await text(result, plain)}</pre></section>`
+    ? html`<section class="panel"><pre>${await text(result)}</pre></section>`
     : [
+        shortfall && remark('bad', shortfall),
         routines.length > 1 && overview(routines),
         routines.map((routine, index) => routineSection(routine, index, oppositeOf(routine, routines))),
       ];
-  const footer = `${closingText(result, plain)}A search finds inputs, so a worst case here is the highest observed, not a proved bound.`;
+  const footer = `${closingText(result, plainStyle)}A search finds inputs, so a worst case here is the highest observed, not a proved bound.`;
   return html`<!doctype html>
 <html lang="en">
 <head>

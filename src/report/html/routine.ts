@@ -1,7 +1,10 @@
 import type { Finding, RoutineResult } from '../../result/schema.js';
+import { type Outcome, outcomeOf } from '../../result/status.js';
 import { counted } from '../../support/units.js';
-import { type Outcome, outcomeOf, plainText } from '../outcome.js';
-import { extremeOf, placeOf } from '../routine-text.js';
+import { placeOf } from '../place.js';
+import { acceptedText, asidesOf, timingSentences } from '../regress-text.js';
+import { extremeOf, plainText } from '../routine-text.js';
+import { hasSlowPath, statusText } from '../summary.js';
 import { acceptancesPanel, comparisonPanels, convergencePanels, growthPanel } from './curves.js';
 import { distributionsPanel } from './distributions.js';
 import { inputPicture, inputText } from './input.js';
@@ -12,22 +15,18 @@ import { tiles } from './tiles.js';
 
 const tones: Record<Outcome, Tone> = {
   finding: 'bad',
-  error: 'bad',
+  failed: 'bad',
   interrupted: 'doubt',
   undecided: 'doubt',
-  passed: 'good',
+  clean: 'good',
 };
 
 export function outcomeBadge(routine: RoutineResult): Content {
-  const { findings, verdict, solution } = routine;
-  if (solution === null && findings.length === 0) return badge('no solution found', 'bad');
-  const outcome = outcomeOf(routine);
-  const names = { finding: counted(findings.length, 'finding'), error: 'could not run', passed: 'no findings' };
-  const isVerdict = verdict && (outcome === 'passed' || verdict === 'regressed');
-  return badge(isVerdict ? verdict : (names[outcome as keyof typeof names] ?? outcome), tones[outcome]);
+  const tone = tones[outcomeOf(routine)];
+  return badge(statusText(routine), tone === 'good' && hasSlowPath(routine) ? 'doubt' : tone);
 }
 
-function remark(tone: Tone, title: string, ...body: Content[]): Content {
+export function remark(tone: Tone, title: string, ...body: Content[]): Content {
   return html`<div class="remark ${tone}"><p><b>${title}</b> ${body[0]}</p>${body.slice(1)}</div>\n`;
 }
 
@@ -44,10 +43,17 @@ function findingRemark({ kind, message, location, input, occurrences = 1 }: Find
   );
 }
 
-function remarks({ findings, error, guesses = [], notes = [], interrupted, best }: RoutineResult): Content {
+function remarks(routine: RoutineResult): Content {
+  const { findings, error, guesses = [], notes = [], interrupted, best, accepted } = routine;
+  const [, remedy] = timingSentences(routine);
   return [
     error && remark('bad', 'Could not run', '', html`<pre>${error.message}</pre>`),
     findings.map(findingRemark),
+    remedy && remark('doubt', 'Undecided.', remedy),
+    asidesOf(routine).map(({ title, text, isWarning, input }) =>
+      remark(isWarning ? 'doubt' : 'plain', `${title}:`, text, input !== undefined && inputText(input)),
+    ),
+    accepted && remark('good', 'Accepted', acceptedText(routine)),
     best === null && remark('doubt', 'No input ran cleanly.'),
     interrupted && remark('doubt', 'Interrupted.', 'This is what was found so far.'),
     guesses.length > 0 &&

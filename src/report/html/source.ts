@@ -1,6 +1,7 @@
 import type { Listing } from '../../result/origin.js';
 import type { Bound, RoutineResult } from '../../result/schema.js';
 import { grouped, percent } from '../../support/units.js';
+import { lineUnitOf } from '../regress-text.js';
 import { badge, type Content, code, html, meter, panel, table } from './markup.js';
 import { toneOfBound } from './tables.js';
 
@@ -18,10 +19,8 @@ function boundBadge(bound: Bound): Content {
 }
 
 /** What the result says about each line of one file. */
-function notesOf(
-  { explanation, unreached = [], findings, bounds = [], uncovered = [], change }: RoutineResult,
-  { names }: Listing,
-): Map<number, Notes> {
+function notesOf(routine: RoutineResult, { names }: Listing): Map<number, Notes> {
+  const { explanation, unreached = [], findings, bounds = [], uncovered = [], change } = routine;
   const notes = new Map<number, Notes>();
   const at = (place: { file: string; line: number } | undefined): Notes => {
     const note = (place && notes.get(place.line)) ?? { badges: [] };
@@ -39,7 +38,7 @@ function notesOf(
   for (const { location, description } of uncovered)
     at(location).badges.push(badge(`not covered: ${description}`, 'doubt'));
   for (const line of change?.lines ?? [])
-    at(line).badges.push(badge(`${grouped(line.old)} → ${grouped(line.new)} steps`, 'bad'));
+    at(line).badges.push(badge(`${grouped(line.old)} → ${grouped(line.new)} ${lineUnitOf(routine)}`, 'bad'));
   return notes;
 }
 

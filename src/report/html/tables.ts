@@ -1,9 +1,9 @@
 import type { Bound, RoutineResult } from '../../result/schema.js';
 import { percent, time } from '../../support/units.js';
-import { range, subjectOf } from '../bounds-text.js';
+import { amountOf, amountText } from '../amounts.js';
+import { range, statusName, subjectOf } from '../bounds-text.js';
 import { compact } from '../input-text.js';
-import { placeOf } from '../routine-text.js';
-import { amountOf, amountText, unitName } from './amounts.js';
+import { placeOf } from '../place.js';
 import { badge, type Content, code, meter, panel, type Tone, table } from './markup.js';
 
 const mostCases = 200;
@@ -19,16 +19,16 @@ function against(observed: number, declared: number, tone: Tone): Content {
 }
 
 function boundRow(bound: Bound): Content[] {
-  const { kind, status, declared, observed, declaredMin, observedMin, unit, remark } = bound;
+  const { kind, declared, observed, declaredMin, observedMin, unit, remark } = bound;
   const amount = (low: number | undefined, value: number | null): string =>
-    unit && value !== null ? amountText({ value, unit: unitName(unit) }) : range(low, value);
+    unit && value !== null ? amountText({ value, unit }) : range(low, value);
   return [
     code(placeOf(bound.location)),
     [unit ? `--max-${kind}` : kind === 'fact' ? bound.text : subjectOf(bound), remark && `: ${remark}`],
     amount(declaredMin, declared),
     amount(declaredMin !== undefined || declared === null ? observedMin : undefined, observed),
     declared !== null && observed !== null && against(observed, declared, toneOfBound(bound)),
-    badge(status === 'unbounded' ? 'no bound' : status.replaceAll('-', ' '), toneOfBound(bound)),
+    badge(statusName(bound), toneOfBound(bound)),
   ];
 }
 

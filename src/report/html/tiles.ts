@@ -1,7 +1,9 @@
+import { shortName } from '../../result/revision.js';
 import type { MeasuredCase, RoutineResult } from '../../result/schema.js';
 import { duration, figure, grouped, percent, span, time } from '../../support/units.js';
+import { amountOf, amountText } from '../amounts.js';
+import { declaredBounds } from '../bounds-text.js';
 import { changeText, worstText } from '../regress-text.js';
-import { amountOf, amountText } from './amounts.js';
 import { type Content, html } from './markup.js';
 
 function tile(name: string, value: Content, detail?: Content, isMain = false): Content {
@@ -39,7 +41,7 @@ export function tiles(routine: RoutineResult): Content {
     exact,
   } = routine;
   const [amount, usual, ratio] = [amountOf(best, routine), amountOf(typical, routine), ratioOf(routine)];
-  const declared = bounds?.filter(({ declared, kind }) => declared !== null && kind !== 'fact');
+  const { declared, broken } = declaredBounds(bounds ?? []);
   const stepsDetail =
     best?.steps !== undefined &&
     typical?.steps !== undefined &&
@@ -51,7 +53,7 @@ export function tiles(routine: RoutineResult): Content {
       tile(
         'Change in the worst case',
         changeText(routine),
-        `${worstText(change)}\nthreshold ${percent(change.threshold)}`,
+        `${worstText(change.worst)}\nsince ${shortName(change.against)}, threshold ${percent(change.threshold)}`,
         true,
       ),
     best &&
@@ -71,8 +73,7 @@ export function tiles(routine: RoutineResult): Content {
           'not told',
         `as ${routine.sweep.name} goes from ${routine.sweep.points[0]?.size} to ${routine.sweep.points.at(-1)?.size}`,
       ),
-    declared &&
-      tile('Bounds broken', `${declared.filter(({ status }) => status === 'broken').length} of ${declared.length}`),
+    bounds && tile('Bounds broken', `${broken.length} of ${declared.length}`),
     covered !== undefined && tile('Covered', `${grouped(covered)} of ${grouped(total ?? 0)}`, routine.criterion, true),
     evaluations > 0 &&
       tile('Evaluations', grouped(evaluations), `in ${duration(seconds)}${strategy ? `\nstrategy ${strategy}` : ''}`),

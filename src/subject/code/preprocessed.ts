@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { fingerprint } from '../../support/cache.js';
 import { tryTool } from '../../support/tool.js';
-import type { Source } from '../subject.js';
+import type { Source, SourceFile } from '../subject.js';
 import { compileError } from '../toolchain/errors.js';
 import { closing, mentions, wordPattern } from './brackets.js';
 
@@ -67,11 +67,14 @@ export class Preprocessed {
   }
 
   /** The source and every header that it includes, as absolute paths. */
-  files(): string[] {
-    const names = new Set(Array.from(this.text.matchAll(lineMarker), (marker) => marker[2]));
-    return [...names]
-      .filter((name) => !/^<|\/$/.test(name))
-      .map((name) => resolve(this.source.cwd, unescapeName(name)));
+  files(): SourceFile[] {
+    // The user's own file is marked too, where it expands a system header's macro, so the first marker decides.
+    const flagsByName = new Map<string, string>();
+    for (const [, , name, flags] of this.text.matchAll(lineMarker))
+      if (!flagsByName.has(name)) flagsByName.set(name, flags);
+    return [...flagsByName]
+      .filter(([name]) => !/^<|\/$/.test(name))
+      .map(([name, flags]) => ({ path: resolve(this.source.cwd, unescapeName(name)), isSystem: flags.includes('3') }));
   }
 
   /** What the object-like macro `name` stands for at the end of the file. */

@@ -1,72 +1,32 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Accepted } from '../../result/change.js';
 import type { Finding } from '../../result/schema.js';
-import { type Entry, entryPath, type StoredInput, updateEntry } from '../../result/store.js';
+import { countOf, type Entry, entryPath, type StoredInput, updateEntry } from '../../result/store.js';
 import { Elites } from '../../search/elites.js';
-import { Preprocessed } from '../../subject/code/preprocessed.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
-import type { Guidance } from '../exploration.js';
-import { knownFaultNote } from './faults.js';
 import type { Gated } from './gate.js';
-import { shareOfBudget } from './gather.js';
 import { findCommit, repositoryOf, uncommitted } from './git.js';
-import { distinct } from './inputs.js';
-import { isPriced, measuredFully, type Priced, type Version, worstOf } from './version.js';
-
-export interface Fitting {
-  stored: StoredInput;
-  record: Uint8Array;
-}
+import type { Fitting } from './inputs.js';
+import type { Remembered } from './sightings.js';
+import type { Priced, Version } from './version.js';
 
 /** The commit that holds the routine's sources and headers as they are now; null outside git. */
-export async function committedRevision({ sources }: Subject): Promise<string | null> {
+export async function committedRevision({ sources, files }: Subject): Promise<string | null> {
   const root = await repositoryOf(sources[0].cwd, sources[0].path);
   if (!root) return null;
-  const files = (await Promise.all(sources.map((source) => Preprocessed.of(source)))).flatMap((code) => code.files());
-  const changed = (await uncommitted(root, [...new Set(files)])).map(shortPath);
+  const changed = (
+    await uncommitted(
+      root,
+      files.map(({ path }) => path),
+    )
+  ).map(shortPath);
   const head = await findCommit(root, 'HEAD');
   if (head && changed.length === 0) return head;
   const cause =
     changed.length > 0 ? `there are uncommitted changes in ${changed.join(', ')}` : 'this repository has none yet';
   throw new LongpoleError('usage', `--update records a commit for later runs to build, and ${cause}. Commit first.`);
-}
-
-/** Searches one version alone. A fault is a finding unless the store already has one of its kind that recurs. */
-export async function survey(version: Version, fitting: Fitting[], guidance: Guidance): Promise<Gated> {
-  const inputs: Priced[] = [];
-  const replay = async (records: Uint8Array[]): Promise<void> => {
-    for (const record of distinct(records)) {
-      if (inputs.some((known) => Buffer.compare(known.record, record) === 0)) continue;
-      const priced = await version.replay(record);
-      if (isPriced(priced)) inputs.push(priced);
-    }
-  };
-  await replay(fitting.filter(({ stored }) => stored.fault).map(({ record }) => record));
-  const knownCount = (await version.findings(false)).length;
-  await replay(fitting.filter(({ stored }) => !stored.fault).map(({ record }) => record));
-  const starts = [...inputs.map(({ record }) => record), ...(guidance.starts ?? [])];
-  const { candidates, evaluations, seconds } = await version.explore(
-    { ...guidance, starts },
-    shareOfBudget(version, 1),
-  );
-  version.context.signal.throwIfAborted();
-  version.context.onProgress({ kind: 'measuring' });
-  await replay(candidates.map(({ record }) => record));
-
-  const worst = inputs.length > 0 ? await worstOf(version, inputs) : undefined;
-  const foundAfter = candidates.find(({ record }) => record === worst?.record)?.foundAfter ?? {
-    evaluations: 0,
-    seconds: 0,
-  };
-  const faults = await version.findings(true);
-  const notes = [
-    ...faults.slice(0, knownCount).map((fault) => knownFaultNote(fault, 'is in the store')),
-    ...version.notes(),
-  ];
-  const best = worst ? { ...(await measuredFully(version, worst)), foundAfter } : null;
-  return { answer: { evaluations, seconds, best, findings: faults.slice(knownCount), notes }, inputs };
 }
 
 function countsOf({ measured: { steps, cycles, stackBytes, heapBytes } }: Priced) {
@@ -83,7 +43,7 @@ function variedOf(inputs: Priced[], worst: Priced, stride: number): Priced[] {
   return [...new Set([worst, ...others])];
 }
 
-export interface Acceptance {
+interface Acceptance {
   store: string;
   revision: string | null;
   /** As it was when the run began. */
@@ -117,7 +77,13 @@ export async function accept(
     if (row.metric !== tag.metric) return Boolean(isRead) && !fits;
     return isRead || rows.some(({ input }) => isDeepStrictEqual(input, row.input));
   };
-  const step = { date: new Date().toISOString().slice(0, 10), revision, ...tag, ...countsOf(worst) };
+  const step = {
+    date: new Date().toISOString().slice(0, 10),
+    revision,
+    ...tag,
+    ...countsOf(worst),
+    compiler: subject.compilerVersion,
+  };
   const isRepeat = (earlier: object): boolean =>
     JSON.stringify({ ...earlier, date: step.date }) === JSON.stringify(step);
 
@@ -133,4 +99,22 @@ export async function accept(
     };
   });
   return { file: shortPath(entryPath(store, subject.name)), revision, inputs: written.inputs.length };
+}
+
+/** What the stored inputs cost at `revision`, if they were accepted there on this metric and with this compiler. */
+export function rememberedAt(
+  revision: string,
+  { routine, subject }: Version,
+  entry: Entry | undefined,
+  fitting: Fitting[],
+): Remembered[] {
+  const {
+    metric,
+    description: { mcu },
+  } = routine;
+  const last = entry?.history.findLast((step) => step.metric === metric && step.target === mcu);
+  if (last?.revision !== revision || last.compiler !== subject.compilerVersion) return [];
+  return fitting.flatMap(({ record, stored: { [countOf(metric, mcu)]: cost, ...tag } }) =>
+    tag.metric === metric && typeof cost === 'number' ? { record, cost } : [],
+  );
 }

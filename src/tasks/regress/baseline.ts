@@ -1,11 +1,11 @@
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import type { Entry } from '../../result/store.js';
 import type { Description } from '../../subject/description.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
 import { checkOut, fetchAdvice, findCommit, repositoryOf } from './git.js';
-import { isWithin, type Tree } from './tree.js';
+import { isSameFile, isWithin, type Tree } from './tree.js';
 
 function ancestorsOf(path: string): string[] {
   return dirname(path) === path ? [] : [...ancestorsOf(dirname(path)), dirname(path)];
@@ -18,7 +18,7 @@ function ancestorsOf(path: string): string[] {
 function folderTree({ cwd, sources }: Description, folder: string): Tree | undefined {
   const holds = (root: string): boolean =>
     sources.some((source) => isWithin(root, source) && existsSync(resolve(folder, relative(root, source)))) &&
-    realpathSync(root) !== realpathSync(folder);
+    !isSameFile(root, folder);
   const root = [cwd, ...ancestorsOf(sources[0])].find(holds);
   return root === undefined ? undefined : { root, folder, label: shortPath(folder) };
 }

@@ -1,12 +1,12 @@
 import type { Finding } from '../../result/schema.js';
 import { fromJson, toJson } from '../../space/json.js';
 import type { Both } from '../../timing/paired-verdict.js';
-import { translator } from './inputs.js';
+import { asIs, translator } from './inputs.js';
 import { isPriced, type Version } from './version.js';
 
-export function knownFaultNote({ kind, location, message }: Finding, since: string): string {
+export function faultNote(title: string, { kind, location, message }: Finding, remark: string): string {
   const place = location ? ` at ${location.file}:${location.line}` : '';
-  return `Not new: ${kind}${place} ${since}. ${message}`;
+  return `${title}: ${kind}${place} ${remark}. ${message}`;
 }
 
 /**
@@ -17,7 +17,7 @@ export async function sortFaults(
   { old, new: newer }: Both<Version>,
   broken: Uint8Array[],
 ): Promise<{ fresh: Finding[]; known: Finding[] }> {
-  const translate = translator(newer.space, old.space) ?? ((record: Uint8Array) => record);
+  const translate = translator(newer.space, old.space) ?? asIs;
   const oldKinds = new Set((await old.findings(false)).map(({ kind }) => kind));
   const isNew = async ({ input, kind }: Finding): Promise<boolean> => {
     const record = input === undefined ? undefined : translate(fromJson(newer.space.shape, input));

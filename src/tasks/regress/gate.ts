@@ -1,19 +1,25 @@
 import type { Change } from '../../result/change.js';
 import type { Finding, RoutineResult } from '../../result/schema.js';
 import { shortPath } from '../../support/files.js';
+import { amount, figure } from '../../support/units.js';
 import type { Both } from '../../timing/paired-verdict.js';
 import type { Guidance } from '../exploration.js';
-import { knownFaultNote, sortFaults } from './faults.js';
-import { gather, type Trial } from './gather.js';
-import { areIdentical } from './grid.js';
+import { faultNote, sortFaults } from './faults.js';
+import { cleanOn, type Gathered, gather, type Trial } from './gather.js';
 import { grownLines } from './lines.js';
+import { discoveryOf, driftOf, isPair, type Remembered, widestGapOf } from './sightings.js';
 import type { Tree } from './tree.js';
-import { isPriced, isTimed, measuredFully, type Priced, type Version, worstOf } from './version.js';
-import { exceeds, type Rival, ratioOf, type Weighing, weighExactly, weighTimes } from './weigh.js';
+import { dearestOf, isPriced, isTimed, measuredFully, type Priced, type Version, worstOf } from './version.js';
+import { type Rival, ratioOf, type Weighing, weighExactly, weighTimes } from './weigh.js';
 
 export interface GateOptions {
   tree: Tree;
+  /** Today's files that the old version is built from too. */
+  shared: string[];
+  /** The metric is time, and both versions have the same machine code. */
+  identical: boolean;
   stored: Uint8Array[];
+  remembered: Remembered[];
   guidance: Guidance;
   /** In the whole project, whatever the shard. */
   routines: number;
@@ -25,11 +31,8 @@ export interface Gated {
   inputs: Priced[];
 }
 
-type Pair = Trial & Both<Priced>;
-
-const isPair = (trial: Trial): trial is Pair => isPriced(trial.old) && isPriced(trial.new);
-const dearest = <T>(items: T[], cost: (item: T) => number): T | undefined =>
-  items.toSorted((a, b) => cost(b) - cost(a))[0];
+const trialOf = (trials: Trial[], priced: Priced | undefined): Trial | undefined =>
+  trials.find((trial) => isPriced(trial.new) && trial.new.record === priced?.record);
 
 /** An input that old faults on is left out: handling it at all is a repair, however long that takes. */
 function rivalsOf(trials: Trial[]): Rival[] {
@@ -41,27 +44,16 @@ function rivalsOf(trials: Trial[]): Rival[] {
     .sort((a, b) => Math.max(b.old?.cost ?? 0, b.new?.cost ?? 0) - Math.max(a.old?.cost ?? 0, a.new?.cost ?? 0));
 }
 
-function sightings(
+async function weigh(
+  { old, new: newer }: Both<Version>,
   trials: Trial[],
-  { unit, routine: { threshold } }: Version,
-): Pick<Change, 'widestGap' | 'discovery'> {
-  const pairs = trials.filter(isPair);
-  const gap = dearest(
-    pairs.filter((pair) => exceeds(pair.new.cost, pair.old.cost, threshold)),
-    (pair) => pair.new.cost - pair.old.cost,
-  );
-  const stored = dearest(
-    pairs.filter(({ source }) => source === 'store'),
-    ({ old }) => old.cost,
-  );
-  const found = dearest(pairs, (pair) => Math.min(pair.old.cost, pair.new.cost));
-  const isDiscovery = stored && found && exceeds(Math.min(found.old.cost, found.new.cost), stored.old.cost, threshold);
-  return {
-    ...(gap && { widestGap: { input: gap.new.measured.input, old: gap.old.cost, new: gap.new.cost, unit } }),
-    ...(isDiscovery && {
-      discovery: { input: found.new.measured.input, cost: found.old.cost, storedCost: stored.old.cost, unit },
-    }),
-  };
+  routines: number,
+): Promise<Weighing | undefined> {
+  const rivals = rivalsOf(trials);
+  if (!rivals.some((rival) => rival.old) || !rivals.some((rival) => rival.new)) return undefined;
+  return isTimed(old) && isTimed(newer)
+    ? weighTimes(rivals, { old: old.bench, new: newer.bench }, routines)
+    : weighExactly(rivals, newer);
 }
 
 function regressionOf({ worst, inputs }: Weighing, { subject }: Version, lines: Change['lines']): Finding {
@@ -70,75 +62,129 @@ function regressionOf({ worst, inputs }: Weighing, { subject }: Version, lines: 
   const { file, line } = lines?.[0] ?? subject.location;
   return {
     kind: 'regression',
-    message: `The worst case ${worst.old > 0 ? growth : 'grew'}, from ${Math.round(worst.old)} to ${Math.round(worst.new)} ${worst.unit}.`,
+    message: `The worst case ${worst.old > 0 ? growth : 'grew'}, from ${figure(worst.old)} to ${amount(worst.new, worst.unit)}.`,
     location: { file: shortPath(file), line },
     input: inputs.new.measured.input,
   };
 }
 
-/** Compares the worst cases of two versions. */
-export async function gate(versions: Both<Version>, { tree, stored, guidance, routines }: GateOptions): Promise<Gated> {
-  const { old, new: newer } = versions;
-  const hosts = old.bench && newer.bench && { old: old.bench.host, new: newer.bench.host };
-  const identical = isTimed(newer) && hosts !== undefined && (await areIdentical(hosts));
-  const { trials, broken, evaluations, seconds } = await gather(versions, stored, guidance, identical);
-  newer.context.onProgress({ kind: 'measuring' });
-
-  const rivals = rivalsOf(trials);
-  const inputs = trials.flatMap((trial) => (isPriced(trial.new) ? [trial.new] : []));
-  let weighing: Weighing | undefined;
-  if (!identical && rivals.some((rival) => rival.old) && rivals.some((rival) => rival.new)) {
-    weighing =
-      isTimed(old) && isTimed(newer)
-        ? await weighTimes(rivals, { old: old.bench, new: newer.bench }, routines)
-        : weighExactly(rivals, newer);
-  }
-  const worst = weighing?.inputs.new ?? (inputs.length > 0 ? await worstOf(newer, inputs) : undefined);
-  const witness = trials.find((trial) => isPriced(trial.new) && trial.new.record === worst?.record);
-  const { fresh, known } = await sortFaults(versions, broken);
-  const notes = [...known.map((fault) => knownFaultNote(fault, 'is in the old version too')), ...newer.notes()];
-
-  const repaired = dearest(
-    trials.flatMap(({ old, new: own }) => (old === 'faulted' && isPriced(own) ? own.cost : [])),
-    Number,
+function repairNotes(trials: Trial[], weighing: Weighing, unit: string): string[] {
+  const repaired = dearestOf(
+    cleanOn(
+      'new',
+      trials.filter(({ old }) => old === 'faulted'),
+    ),
   );
-  if (repaired !== undefined && weighing && repaired > weighing.inputs.new.cost) {
-    notes.push(
-      `Inputs that the old version faults on are not compared. They now cost up to ${repaired} ${newer.unit}.`,
-    );
-  }
+  return repaired && repaired.cost > weighing.inputs.new.cost
+    ? [`Inputs that the old version faults on are not compared. They now cost up to ${amount(repaired.cost, unit)}.`]
+    : [];
+}
 
-  const { threshold = newer.routine.threshold, timing } = weighing ?? {};
-  const change: Change = {
+function driftNote({ old, new: now, unit }: NonNullable<Change['drift']>): string {
+  return (
+    `The stored inputs took up to ${amount(old, unit)} when they were accepted, and the same commit now takes ${figure(now)}. ` +
+    'A file that is not compared, or the description, has changed since. Accept that with `longpole regress --update`, ' +
+    'or give --against a folder that holds the whole old build.'
+  );
+}
+
+function changeOf({ routine }: Version, { tree, shared, identical }: GateOptions): Change {
+  return {
     against: tree.label,
-    threshold,
-    worst: weighing?.worst,
-    timing,
-    ...sightings(trials, newer),
+    threshold: routine.threshold,
+    ...(shared.length > 0 && { shared }),
+    ...(identical && { identical }),
   };
-  const findings = [...fresh];
-  if (weighing?.verdict === 'regressed') {
+}
+
+async function decide(versions: Both<Version>, gathered: Gathered, options: GateOptions): Promise<Gated['answer']> {
+  const { trials, broken, evaluations, seconds } = gathered;
+  const { tree, identical, remembered, routines } = options;
+  const { new: newer } = versions;
+  const { unit, routine } = newer;
+  const weighing = identical ? undefined : await weigh(versions, trials, routines);
+  const worst = weighing?.inputs.new ?? (await worstOf(newer, cleanOn('new', trials)));
+  const witness = trialOf(trials, worst);
+  const { fresh: findings, known } = await sortFaults(versions, broken);
+  const notes = [
+    ...known.map((fault) => faultNote('Not new', fault, 'is in the old version too')),
+    ...newer.notes(),
+    ...(weighing ? repairNotes(trials, weighing, unit) : []),
+  ];
+
+  const pairs = trials.filter(isPair);
+  const isSlower = weighing?.verdict === 'regressed';
+  const gap = widestGapOf(pairs, routine.threshold);
+  const slowPath = gap?.isSlowPath && !isSlower;
+  const change: Change = {
+    ...changeOf(newer, options),
+    ...(weighing && { threshold: weighing.threshold, worst: weighing.worst, timing: weighing.timing }),
+    widestGap: gap && {
+      input: gap.pair.new.measured.input,
+      old: gap.pair.old.cost,
+      new: gap.pair.new.cost,
+      unit,
+      ...(slowPath && { slowPath }),
+    },
+    discovery: discoveryOf(pairs, newer),
+    drift: driftOf(pairs, remembered, newer),
+    lines: slowPath ? await grownLines(versions, gap.pair, tree) : undefined,
+  };
+  if (isSlower) {
     const replayed = witness && isPair(witness) ? witness.old : undefined;
     if (!replayed)
       notes.push("The old version does not take this input, so it is compared with the old version's own worst.");
-    const compared = { old: replayed ?? weighing.inputs.old, new: weighing.inputs.new };
-    if (hosts && newer.unit === 'steps') change.lines = await grownLines(hosts, compared, tree);
+    change.lines = await grownLines(versions, { ...weighing.inputs, ...(replayed && { old: replayed }) }, tree);
     findings.unshift(regressionOf(weighing, newer, change.lines));
   }
   const isSame = identical && worst !== undefined;
   if (!weighing && !isSame) notes.push('There was no input that the two versions could be compared on.');
-  const verdict = fresh.length > 0 ? 'regressed' : isSame ? 'unchanged' : (weighing?.verdict ?? 'undecided');
-  const best = worst && witness ? { ...(await measuredFully(newer, worst)), foundAfter: witness.foundAfter } : null;
-  const answer: Gated['answer'] = {
+  if (change.drift) notes.push(driftNote(change.drift));
+  const weighed = isSame ? 'unchanged' : weighing?.verdict;
+  const verdict = findings.length > 0 ? 'regressed' : weighed && !change.drift ? weighed : 'undecided';
+  return {
     evaluations,
     seconds,
     verdict,
     ratio: isSame ? { estimate: 1, low: 1, high: 1 } : weighing?.ratio,
-    change: { ...change, ...(identical && { identical }) },
-    best,
+    change,
+    best: worst && witness ? { ...(await measuredFully(newer, worst)), foundAfter: witness.foundAfter } : null,
     findings,
     notes,
     ...(verdict === 'undecided' && { undecided: true }),
   };
-  return { answer, inputs };
+}
+
+/** Half a comparison decides nothing, but what it met on new is still worth showing. */
+async function cutShort(newer: Version, gathered: Gathered, options: GateOptions): Promise<Gated['answer']> {
+  const { trials, evaluations, seconds } = gathered;
+  const worst = dearestOf(cleanOn('new', trials));
+  const witness = trialOf(trials, worst);
+  const faults = await newer.findings(false);
+  return {
+    evaluations,
+    seconds,
+    verdict: 'undecided',
+    change: changeOf(newer, options),
+    best: worst && witness && { ...worst.measured, foundAfter: witness.foundAfter },
+    findings: [],
+    notes: faults.map((fault) => faultNote('Perhaps new', fault, 'was not compared with the old version')),
+    undecided: true,
+    interrupted: true,
+  };
+}
+
+/** Compares the worst cases of two versions. */
+export async function gate(versions: Both<Version>, options: GateOptions): Promise<Gated> {
+  const { signal, onProgress } = versions.new.context;
+  const gathered = await gather(versions, options.stored, options.guidance, options.identical);
+  const inputs = cleanOn('new', gathered.trials);
+  try {
+    signal.throwIfAborted();
+    onProgress({ kind: 'measuring' });
+    return { answer: await decide(versions, gathered, options), inputs };
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    return { answer: await cutShort(versions.new, gathered, options), inputs };
+  }
 }

@@ -1,11 +1,12 @@
 import { relativeObjective } from '../../objectives/relative.js';
 import type { Moment } from '../../search/gateway.js';
 import type { Budget } from '../../search/run.js';
+import { Random } from '../../space/random.js';
 import type { Both } from '../../timing/paired-verdict.js';
 import type { Guidance } from '../exploration.js';
 import { after, climb, outset } from '../explore.js';
-import { distinct, translator } from './inputs.js';
-import { isPriced, type Replay, type Version } from './version.js';
+import { asIs, distinct, translator, withRandomArrays } from './inputs.js';
+import { dearestOf, isPriced, isTimed, type Priced, type Replay, type Version } from './version.js';
 
 /** One input on both versions. A version whose signature does not admit it has no replay. */
 export interface Trial extends Partial<Both<Replay>> {
@@ -23,6 +24,11 @@ export interface Gathered extends Moment {
 const shares = { each: 0.35, gap: 0.3 };
 const mostBroken = 4;
 const mostOfGap = 3;
+const patternlessDraws = 2;
+
+export function cleanOn(side: 'old' | 'new', trials: Trial[]): Priced[] {
+  return trials.flatMap((trial) => (isPriced(trial[side]) ? [trial[side]] : []));
+}
 
 export function shareOfBudget({ routine: { budget, evals } }: Version, share: number): Budget {
   return { seconds: budget && budget * share, evaluations: evals && Math.max(1, Math.floor(evals * share)) };
@@ -30,7 +36,7 @@ export function shareOfBudget({ routine: { budget, evals } }: Version, share: nu
 
 /**
  * Replays the stored inputs, searches each version with equal effort, and searches for the widest gap between them.
- * Whatever one version's search finds is replayed on the other.
+ * Whatever one version's search finds is replayed on the other. After an interrupt, this is what there was by then.
  */
 export async function gather(
   versions: Both<Version>,
@@ -40,8 +46,8 @@ export async function gather(
 ): Promise<Gathered> {
   const { old, new: newer } = versions;
   const translate = translator(newer.space, old.space);
-  const toOld = translate ?? ((record: Uint8Array) => record);
-  const toNew = translator(old.space, newer.space) ?? ((record: Uint8Array) => record);
+  const toOld = translate ?? asIs;
+  const toNew = translator(old.space, newer.space) ?? asIs;
   const trials: Trial[] = [];
   const broken: Uint8Array[] = [];
   const seen = new Set<string>();
@@ -57,46 +63,65 @@ export async function gather(
     seen.add(key);
     const trial = {
       source,
-      foundAfter: after(spent, foundAfter),
+      foundAfter,
       old: records.old && (await old.replay(records.old)),
       new: records.new && (await newer.replay(records.new)),
     };
     if (records.new && trial.new === 'faulted' && isPriced(trial.old)) broken.push(records.new);
     trials.push(trial);
   };
-  const clean = (side: 'old' | 'new'): Uint8Array[] =>
-    trials.flatMap((trial) => (isPriced(trial[side]) ? [trial[side].record] : []));
+  const clean = (side: 'old' | 'new'): Uint8Array[] => cleanOn(side, trials).map(({ record }) => record);
 
-  for (const record of stored) await attempt({ old: toOld(record), new: record }, 'store');
   const given = guidance.starts ?? [];
-  const starts = {
-    old: [...clean('old'), ...given.flatMap((record) => toOld(record) ?? [])],
-    new: [...clean('new'), ...given],
-  };
-  for (const side of identical ? (['new'] as const) : (['old', 'new'] as const)) {
-    const budget = shareOfBudget(newer, identical ? 1 : shares.each);
-    const exploration = await versions[side].explore({ ...guidance, starts: starts[side] }, budget);
-    newer.context.signal.throwIfAborted();
-    for (const { record, foundAfter } of exploration.candidates) {
-      const records = side === 'old' ? { old: record, new: toNew(record) } : { old: toOld(record), new: record };
-      await attempt(records, 'search', foundAfter);
-    }
-    spent = after(spent, exploration);
-  }
-  if (identical) return { ...spent, trials, broken };
+  const { signal } = newer.context;
 
-  const older = { objective: old.objective(), stride: old.space.stride, translate };
-  const objective = relativeObjective(newer.objective(), newer.space.stride, older, (record) => {
-    if (broken.length < mostBroken) broken.push(record);
-  });
-  const options = {
-    ...guidance,
-    starts: distinct([...clean('new'), ...given]),
-    budget: shareOfBudget(newer, shares.gap),
+  const searchEach = async (): Promise<void> => {
+    const starts = {
+      old: [...clean('old'), ...given.flatMap((record) => toOld(record) ?? [])],
+      new: [...clean('new'), ...given],
+    };
+    for (const side of identical ? (['new'] as const) : (['old', 'new'] as const)) {
+      const [start, budget] = [spent, shareOfBudget(newer, identical ? 1 : shares.each)];
+      const exploration = await versions[side].explore({ ...guidance, starts: starts[side] }, budget);
+      spent = after(start, exploration);
+      signal.throwIfAborted();
+      for (const { record, foundAfter } of exploration.candidates) {
+        const records = side === 'old' ? { old: record, new: toNew(record) } : { old: toOld(record), new: record };
+        await attempt(records, 'search', after(start, foundAfter));
+      }
+    }
   };
-  const outcome = await climb(newer, objective, `${newer.unit} apart`, options, spent);
-  for (const { record } of outcome.elites.slice(0, mostOfGap))
-    await attempt({ old: toOld(record), new: record }, 'gap', outcome.best?.foundAfter);
-  newer.context.signal.throwIfAborted();
-  return { ...after(spent, outcome), trials, broken: distinct(broken).slice(0, mostBroken) };
+
+  // Steps cannot see mispredicted branches, and a short search on time may not tell them from its noise. The paired timing can.
+  const addPatternless = async (): Promise<void> => {
+    const dearest = dearestOf(cleanOn('new', trials));
+    const random = new Random(newer.context.seed);
+    for (let draws = 0; dearest && draws < patternlessDraws; draws++) {
+      const record = withRandomArrays(newer.space, dearest.record, random);
+      await attempt({ old: toOld(record), new: record }, 'search', spent);
+    }
+  };
+
+  const searchGap = async (): Promise<void> => {
+    const older = { objective: old.objective(), stride: old.space.stride, translate };
+    const objective = relativeObjective(newer.objective(), newer.space.stride, older, (record) => {
+      if (broken.length < mostBroken) broken.push(record);
+    });
+    const [start, starts] = [spent, distinct([...clean('new'), ...given])];
+    const options = { ...guidance, starts, budget: shareOfBudget(newer, shares.gap) };
+    const outcome = await climb(newer, objective, `${newer.unit} apart`, options, start);
+    spent = after(start, outcome);
+    for (const { record } of outcome.elites.slice(0, mostOfGap))
+      await attempt({ old: toOld(record), new: record }, 'gap', after(start, outcome.best?.foundAfter ?? outset));
+  };
+
+  try {
+    for (const record of stored) await attempt({ old: toOld(record), new: record }, 'store');
+    await searchEach();
+    if (!identical && isTimed(newer)) await addPatternless();
+    if (!identical) await searchGap();
+  } catch (error) {
+    if (!signal.aborted) throw error;
+  }
+  return { ...spent, trials, broken: distinct(broken).slice(0, mostBroken) };
 }

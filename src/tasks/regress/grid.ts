@@ -32,12 +32,23 @@ function trimmed(subject: Subject): Subject {
   };
 }
 
-function buildAt({ subject, options }: Host, placement: number, position: number): Promise<Module> {
-  return buildModule(trimmed(subject), { variant: 'timed', cacheRoot: options.cacheRoot, placement, position });
+/** From row to row, the versions trade addresses and order of loading. */
+const sidesIn = (row: number) => (row % 2 === 0 ? (['old', 'new'] as const) : (['new', 'old'] as const));
+
+/** Each row's modules: at each placement, one of each version. */
+export async function buildGrid(subjects: Both<Subject>, cacheRoot: string): Promise<Module[][]> {
+  const rows: Module[][] = [];
+  for (const [row, placements] of grid.entries()) {
+    const cells = placements.flatMap((placement) => sidesIn(row).map((side) => ({ side, placement })));
+    const build = ({ side, placement }: (typeof cells)[number], position: number): Promise<Module> =>
+      buildModule(trimmed(subjects[side]), { variant: 'timed', cacheRoot, placement, position });
+    rows.push(await Promise.all(cells.map(build)));
+  }
+  return rows;
 }
 
 /** Without the table of possible register addresses or the unwinding tables, which unreachable code changes too. */
-async function loadedBytes({ subject: whole, options: { cacheRoot } }: Host): Promise<Buffer> {
+async function loadedBytes(whole: Subject, cacheRoot: string): Promise<Buffer> {
   const subject = trimmed(whole);
   const { folder } = await cached(cacheRoot, `image-${subject.fingerprint}`, async (scratch) => {
     const output = join(scratch, 'image');
@@ -49,13 +60,13 @@ async function loadedBytes({ subject: whole, options: { cacheRoot } }: Host): Pr
 }
 
 /** Whether the same machine code would run. A shared library may differ behind the same name, so one rules that out. */
-export async function areIdentical({ old, new: newer }: Both<Host>): Promise<boolean> {
-  if ([old, newer].some(({ subject }) => subject.linkFlags.some((flag) => /^-L|\.so[.\d]*$/.test(flag)))) return false;
-  const [before, after] = await Promise.all([loadedBytes(old), loadedBytes(newer)]);
+export async function areIdentical({ old, new: newer }: Both<Subject>, cacheRoot: string): Promise<boolean> {
+  if ([old, newer].some(({ linkFlags }) => linkFlags.some((flag) => /^-L|\.so[.\d]*$/.test(flag)))) return false;
+  const [before, after] = await Promise.all([loadedBytes(old, cacheRoot), loadedBytes(newer, cacheRoot)]);
   return before.equals(after);
 }
 
-/** Lends `use` a runner for each row of the grid. From row to row, the versions trade addresses and order of loading. */
+/** Lends `use` a runner for each row of the grid. */
 export async function withGrid<Value>(
   hosts: Both<Host>,
   seed: number,
@@ -64,19 +75,15 @@ export async function withGrid<Value>(
   const [older, newer] = [hosts.old.timed.options, hosts.new.timed.options];
   // Each module reads a record in its own layout, so the slots need only be large enough for both.
   const options = { ...newer, stride: Math.max(older.stride, newer.stride), calls: Math.max(older.calls, newer.calls) };
+  const subjects = { old: hosts.old.subject, new: hosts.new.subject };
   const random = new Random(seed);
   const runners: Runner[] = [];
   const arrangements: Arrangement[] = [];
   try {
-    for (const [row, placements] of grid.entries()) {
-      const built: Module[] = [];
-      const modules: Both<number[]> = { old: [], new: [] };
-      for (const placement of placements) {
-        for (const side of row % 2 === 0 ? (['old', 'new'] as const) : (['new', 'old'] as const)) {
-          modules[side].push(built.length);
-          built.push(await buildAt(hosts[side], placement, built.length));
-        }
-      }
+    for (const [row, built] of (await buildGrid(subjects, hosts.new.options.cacheRoot)).entries()) {
+      const indicesOf = (side: 'old' | 'new'): number[] =>
+        [...built.keys()].filter((index) => sidesIn(row)[index % 2] === side);
+      const modules = { old: indicesOf('old'), new: indicesOf('new') };
       const runner = await Runner.start({ ...options, modules: built });
       runners.push(runner);
       arrangements.push({ sampler: await Sampler.calibrated(runner, random), modules });

@@ -1,10 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { StoredInput } from '../../result/store.js';
 import { fromJson, toJson } from '../../space/json.js';
+import type { Random } from '../../space/random.js';
 import type { InputShape } from '../../space/shape.js';
 import type { Space } from '../../space/space.js';
 import { LongpoleError } from '../../support/errors.js';
 import type { Json } from '../../support/json.js';
+
+export interface Fitting {
+  stored: StoredInput;
+  record: Uint8Array;
+}
 
 /** The input's record, or why it does not fit. */
 function fit(shape: InputShape, input: Json): Uint8Array | string {
@@ -16,18 +22,19 @@ function fit(shape: InputShape, input: Json): Uint8Array | string {
   }
 }
 
-/** Sorts stored inputs into those that the routine still takes, and notes that name the rest. */
+/** Sorts the stored inputs of a target into those that the routine still takes, and notes that name the rest. */
 export function fitStored(
-  shape: InputShape,
+  space: Space,
   inputs: StoredInput[],
-  isOwn: (stored: StoredInput) => boolean,
+  target: string | undefined,
   file: string,
-) {
-  const fitting: { stored: StoredInput; record: Uint8Array }[] = [];
+): { fitting: Fitting[]; notes: string[] } {
+  const carry = carrierTo(space);
+  const fitting: Fitting[] = [];
   const misfits = new Map<string, number[]>();
   for (const [index, stored] of inputs.entries()) {
-    if (!isOwn(stored)) continue;
-    const record = fit(shape, stored.input);
+    if (stored.target !== target) continue;
+    const record = carry(stored.input);
     if (typeof record !== 'string') {
       fitting.push({ stored, record });
       continue;
@@ -44,7 +51,9 @@ export function fitStored(
   return { fitting, notes };
 }
 
-export type Translator = (record: Uint8Array) => Uint8Array | undefined;
+type Translator = (record: Uint8Array) => Uint8Array | undefined;
+
+export const asIs: Translator = (record) => record;
 
 const isObject = (value: Json | undefined): value is { [key: string]: Json } =>
   typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -65,18 +74,37 @@ function shapedLike(model: Json | undefined, value: Json): Json {
   return Object.fromEntries(fields);
 }
 
-/** Carries inputs from one version to the other by their names. Undefined when the two have one shape. */
+/** Fits the inputs of another signature to a space, by their names. A refusal is about the input as it was given. */
+function carrierTo(space: Space): (input: Json) => Uint8Array | string {
+  const model = toJson(space.shape, space.simplest());
+  return (input) => {
+    const direct = fit(space.shape, input);
+    const carried = typeof direct === 'string' ? fit(space.shape, shapedLike(model, input)) : direct;
+    return typeof carried === 'string' ? direct : carried;
+  };
+}
+
+/** Carries inputs from one version to the other. Undefined when the two have one shape. */
 export function translator(from: Space, to: Space): Translator | undefined {
   if (isDeepStrictEqual(from.shape, to.shape)) return undefined;
-  const model = toJson(to.shape, to.simplest());
+  const carry = carrierTo(to);
   return (record) => {
-    const input = toJson(from.shape, record);
-    const direct = fit(to.shape, input);
-    const translated = typeof direct === 'string' ? fit(to.shape, shapedLike(model, input)) : direct;
-    return typeof translated === 'string' ? undefined : translated;
+    const carried = carry(toJson(from.shape, record));
+    return typeof carried === 'string' ? undefined : carried;
   };
 }
 
 export function distinct(records: Uint8Array[]): Uint8Array[] {
   return records.filter((record, index) => records.findIndex((other) => Buffer.compare(record, other) === 0) === index);
+}
+
+/** The same input with random values in its arrays, which keep their lengths. */
+export function withRandomArrays(space: Space, record: Uint8Array, random: Random): Uint8Array {
+  const copy = Uint8Array.from(record);
+  for (const { scalar, sequence, at } of space.columns) {
+    const count = sequence.count(record, 0);
+    for (let i = 0; count > 1 && i < count; i++) scalar.uniform(copy, at + i * sequence.step, random);
+  }
+  space.repair(copy, 0);
+  return copy;
 }

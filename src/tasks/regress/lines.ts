@@ -1,29 +1,12 @@
 import { diffArrays } from 'diff';
 import type { Change } from '../../result/change.js';
 import { readText, shortPath } from '../../support/files.js';
-import { Status } from '../../target/addon.js';
-import type { Host } from '../../target/host.js';
 import type { Both } from '../../timing/paired-verdict.js';
 import { pathIn, type Tree } from './tree.js';
-import type { Priced } from './version.js';
+import type { Priced, Version } from './version.js';
 
 const mostLines = 5;
 const mostCharacters = 160;
-
-/** The steps of the dearest call, by file and line. */
-async function stepsByLine(host: Host, { record, measured }: Priced): Promise<Map<string, Map<number, number>>> {
-  const files = new Map<string, Map<number, number>>();
-  if ((await host.counted.runOne(record, { focus: measured.call ?? 0, signal: host.options.signal })) !== Status.Ok)
-    return files;
-  const { starts, features, values } = host.counted.slots;
-  for (let pair = starts[0]; pair < starts[1]; pair++) {
-    const location = host.countedModule.blocks[features[pair]];
-    if (!location) continue;
-    const lines = files.get(location.file) ?? new Map<number, number>();
-    files.set(location.file, lines.set(location.line, (lines.get(location.line) ?? 0) + values[pair]));
-  }
-  return files;
-}
 
 /** For each new line, from 0, the old line that it is or that it replaced, from 1. An added line has none. */
 export function formerLines(before: string[], after: string[]): (number | undefined)[] {
@@ -46,27 +29,24 @@ const linesOf = (file: string): Promise<string[]> =>
     () => [],
   );
 
-/** The lines of new whose steps grew most. Edits shift lines, so each is matched with old's through a diff. */
-export async function grownLines(
-  hosts: Both<Host>,
-  inputs: Both<Priced>,
-  tree: Tree,
-): Promise<NonNullable<Change['lines']>> {
-  const before = await stepsByLine(hosts.old, inputs.old);
+/** The lines of new whose cost grew most, unless that is memory. Edits shift lines, so each is matched with old's through a diff. */
+export async function grownLines(versions: Both<Version>, inputs: Both<Priced>, tree: Tree): Promise<Change['lines']> {
+  if (versions.new.unit === 'bytes') return undefined;
+  const before = await versions.old.lineCosts(inputs.old);
   const grown: NonNullable<Change['lines']> = [];
-  for (const [file, lines] of await stepsByLine(hosts.new, inputs.new)) {
+  for (const [file, lines] of await versions.new.lineCosts(inputs.new)) {
     const oldFile = before.has(file) ? file : pathIn(tree, file);
     const text = await linesOf(file);
     const former = formerLines(await linesOf(oldFile), text);
-    for (const [line, steps] of lines) {
+    for (const [line, cost] of lines) {
       const old = before.get(oldFile)?.get(text.length > 0 ? (former[line - 1] ?? 0) : line) ?? 0;
-      if (steps > old)
+      if (cost > old)
         grown.push({
           file: shortPath(file),
           line,
           text: (text[line - 1] ?? '').slice(0, mostCharacters),
           old,
-          new: steps,
+          new: cost,
         });
     }
   }

@@ -1,16 +1,22 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
 import { buildModule } from '../../harness/build.js';
+import { shortName } from '../../result/revision.js';
+import { parseFunctionName } from '../../subject/code/overloads.js';
+import { Preprocessed } from '../../subject/code/preprocessed.js';
 import type { Description } from '../../subject/description.js';
 import { readSubject } from '../../subject/read.js';
 import type { Subject } from '../../subject/subject.js';
+import { withChipCompiler } from '../../subject/toolchain/avr.js';
+import { readCommands } from '../../subject/toolchain/compile-commands.js';
 import { wordsOf } from '../../subject/toolchain/flags.js';
+import { resolveSources } from '../../subject/toolchain/sources.js';
 import { cached, fingerprint } from '../../support/cache.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
 import { anchoredFlags } from '../project.js';
-import { pathIn, type Tree } from './tree.js';
+import { isSameFile, pathIn, type Tree } from './tree.js';
 
 /** Flags that name the old tree's files where they named today's. A relative path that already does so is left alone. */
 function flagsIn(tree: Tree, flags: string[], cwd: string): string[] {
@@ -25,7 +31,6 @@ function flagsIn(tree: Tree, flags: string[], cwd: string): string[] {
 
 /** A compilation database names today's files, so the old sources get one with today's commands and their own paths. */
 async function databaseIn(tree: Tree, database: string, sources: string[], cacheRoot: string): Promise<string> {
-  const { readCommands } = await import('../../subject/toolchain/compile-commands.js');
   const today = sources.map((source) => pathIn({ ...tree, root: tree.folder, folder: tree.root }, source));
   const commands = await readCommands(database, today);
   const entries = commands.map(({ compiler = 'cross-compiler', options }, index) => ({
@@ -40,26 +45,46 @@ async function databaseIn(tree: Tree, database: string, sources: string[], cache
   return join(folder, name);
 }
 
+/** The old tree's own database, if it has one that names its own sources. */
+async function ownDatabase(tree: Tree, database: string, sources: string[]): Promise<string | undefined> {
+  const own = pathIn(tree, database);
+  if (!existsSync(own) || isSameFile(own, database)) return undefined;
+  return readCommands(own, sources).then(
+    () => own,
+    () => undefined,
+  );
+}
+
 /** A description of today's files, turned on the old tree. A source that did not exist yet is left out. */
-async function descriptionIn(tree: Tree, description: Description, cacheRoot: string): Promise<Description> {
-  const { cwd, cflags, compileCommands } = description;
-  const moved = description.sources.map((source) => pathIn(tree, source));
-  const sources = moved.filter((source) => existsSync(source));
-  if (sources.length === 0) throw new LongpoleError('file', `It has no ${relative(tree.folder, moved[0])}.`);
+function descriptionIn(tree: Tree, description: Description): Description {
+  const { cwd, cflags } = description;
+  // Or __FILE__, in every assert, would differ in length and move the data behind it. No chip's time depends on that.
+  const sameNames = description.mcu ? [] : [`-fmacro-prefix-map=${tree.folder}/=${join(tree.root, '/')}`];
   return {
     ...description,
     cwd: existsSync(pathIn(tree, cwd)) ? pathIn(tree, cwd) : cwd,
-    sources,
-    cflags: flagsIn(tree, cflags, cwd),
-    compileCommands: compileCommands && (await databaseIn(tree, compileCommands, sources, cacheRoot)),
+    sources: description.sources.map((source) => pathIn(tree, source)).filter((source) => existsSync(source)),
+    cflags: [...flagsIn(tree, cflags, cwd), ...sameNames],
   };
 }
 
-async function readIn(tree: Tree, description: Description, cacheRoot: string): Promise<Subject> {
-  const old = await descriptionIn(tree, description, cacheRoot);
-  // Or __FILE__, in every assert, would differ in length and move the data behind it. No chip's time depends on that.
-  const sameNames = old.mcu ? [] : [`-fmacro-prefix-map=${tree.folder}/=${join(tree.root, '/')}`];
-  return readSubject({ ...old, cflags: [...old.cflags, ...sameNames] }, cacheRoot);
+export interface OldSubject {
+  subject: Subject;
+  /** Today's compilation database, if the old version has none of its own. */
+  borrowed: string[];
+}
+
+async function readIn(tree: Tree, description: Description, cacheRoot: string): Promise<OldSubject> {
+  const old = descriptionIn(tree, description);
+  const { sources, compileCommands: database } = old;
+  if (sources.length === 0)
+    throw new LongpoleError('file', `It has no ${relative(tree.folder, pathIn(tree, description.sources[0]))}.`);
+  const own = database && (await ownDatabase(tree, database, sources));
+  const compileCommands = database && (own ?? (await databaseIn(tree, database, sources, cacheRoot)));
+  return {
+    subject: await readSubject({ ...old, compileCommands }, cacheRoot),
+    borrowed: database && !own ? [database] : [],
+  };
 }
 
 /** A set-up is compiled only with the glue, and may call a function that the old code did not have. */
@@ -68,38 +93,49 @@ async function takesSetup(subject: Subject, cacheRoot: string): Promise<boolean>
   return !subject.setup?.match(/\w+/g)?.some((word) => undefinedSymbols.includes(word));
 }
 
+/** Whether the old sources are sound, as far as the preprocessor can tell, and do not define the function. */
+async function lacksFunction(tree: Tree, description: Description, cacheRoot: string): Promise<boolean> {
+  const old = descriptionIn(tree, description);
+  if (old.sources.length === 0) return true;
+  old.compileCommands &&= await databaseIn(tree, old.compileCommands, old.sources, cacheRoot);
+  const { sources } = await resolveSources(withChipCompiler(old));
+  const codes = await Promise.all(sources.map((source) => Preprocessed.of(source)));
+  return codes.every((code) => code.definitions(parseFunctionName(old.fn)?.base ?? old.fn).length === 0);
+}
+
 /**
- * Reads the old version. It is built as its own longpole.yaml said (`former`), since flags are part of what changed.
- * Its inputs are described as today's are, unless its code does not admit that.
+ * Reads the old version; undefined when it does not have the function. It is built as its own longpole.yaml said
+ * (`former`), since flags are part of what changed. Its inputs are described as today's are, unless its code does not
+ * admit that.
  */
 export async function readOldSubject(
   tree: Tree,
   today: Description,
   former: Description | undefined,
   cacheRoot: string,
-): Promise<Subject> {
+): Promise<OldSubject | undefined> {
   const { compileCommands, mcu } = today;
-  const asToday = async ({ sources, cflags, cc, setup }: Description): Promise<Subject | undefined> => {
-    const subject = await readIn(tree, { ...today, sources, cflags, cc }, cacheRoot);
-    return mcu || setup === today.setup || (await takesSetup(subject, cacheRoot)) ? subject : undefined;
+  const asToday = async ({ sources, cflags, cc, setup }: Description): Promise<OldSubject | undefined> => {
+    const old = await readIn(tree, { ...today, sources, cflags, cc }, cacheRoot);
+    return mcu || setup === today.setup || (await takesSetup(old.subject, cacheRoot)) ? old : undefined;
   };
   try {
-    const subject = former && (await asToday(former).catch(() => undefined));
-    return subject ?? (await readIn(tree, { ...(former ?? today), compileCommands, mcu }, cacheRoot));
+    const old = former && (await asToday(former).catch(() => undefined));
+    return old ?? (await readIn(tree, { ...(former ?? today), compileCommands, mcu }, cacheRoot));
   } catch (error) {
-    throw error instanceof LongpoleError ? oldBuildError(tree, error) : error;
+    if (!(error instanceof LongpoleError)) throw error;
+    if (!former && (await lacksFunction(tree, today, cacheRoot).catch(() => false))) return undefined;
+    throw oldBuildError(tree, error);
   }
 }
 
-/** Says so when both versions are built from one file, in which no change could then be seen. */
-export function sharedSourceNotes(old: Subject, today: Subject): string[] {
-  const former = new Set(old.sources.map(({ path }) => realpathSync(path)));
-  return today.sources
-    .filter(({ path }) => former.has(realpathSync(path)))
-    .map(({ path }) => `The old version has no ${shortPath(path)} of its own, so both versions use today's.`);
-}
-
-export function oldBuildError({ label }: Tree, { code, message }: LongpoleError): LongpoleError {
-  const remedy = 'If the routine is new, or too changed to compare, accept it with `longpole regress --update`.';
-  return new LongpoleError(code, `The old version (${label}) cannot be built. ${message}\n${remedy}`);
+/** A revision's files are named as git names them, and not by where they were unpacked. */
+export function oldBuildError({ label, folder }: Tree, { code, message }: LongpoleError): LongpoleError {
+  const name = shortName(label);
+  const shown =
+    label === shortPath(folder)
+      ? message
+      : message.replaceAll(`${folder}/`, `${name}:`).replaceAll(`${shortPath(folder)}/`, `${name}:`);
+  const remedy = 'If the routine is too changed to compare, accept it with `longpole regress --update`.';
+  return new LongpoleError(code, `The old version (${name}) cannot be built. ${shown}\n${remedy}`);
 }

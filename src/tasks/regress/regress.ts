@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { shortName } from '../../result/revision.js';
 import { acceptancesOf, entryPath, readEntry } from '../../result/store.js';
 import { prepareStrategy } from '../../search/registry.js';
-import type { Description } from '../../subject/description.js';
 import { readSubject } from '../../subject/read.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
@@ -10,14 +9,16 @@ import { shortPath } from '../../support/files.js';
 import type { Task, TaskContext } from '../context.js';
 import { readGuidance } from '../input-files.js';
 import type { Routine } from '../options.js';
-import { type Project, type ProjectRequest, resolveProject } from '../project.js';
+import { type ProjectRequest, resolveProject } from '../project.js';
 import { identityOf } from '../workbench.js';
-import { accept, committedRevision, survey } from './accept.js';
+import { accept, committedRevision, rememberedAt } from './accept.js';
 import { acceptedTree, treeAgainst } from './baseline.js';
+import { comparandReader } from './comparand.js';
 import { type Gated, type GateOptions, gate } from './gate.js';
 import { fitStored } from './inputs.js';
-import { oldBuildError, readOldSubject, sharedSourceNotes } from './old-subject.js';
-import { pathIn, type Tree } from './tree.js';
+import { oldBuildError } from './old-subject.js';
+import { survey } from './survey.js';
+import type { Tree } from './tree.js';
 import { type Version, withVersion } from './version.js';
 
 export interface RegressOptions {
@@ -28,19 +29,7 @@ export interface RegressOptions {
 }
 
 const defaultStore = 'longpole-store';
-
-/** Looks up routines in the old tree's own longpole.yaml, with this run's flags laid over it. */
-function formerDescriptions(request: ProjectRequest): (tree: Tree, name: string) => Promise<Description | undefined> {
-  const cwd = resolve(request.cwd ?? '.');
-  let last: { config: string; project: Project | undefined } | undefined;
-  return async (tree, name) => {
-    const config = pathIn(tree, resolve(cwd, request.config ?? 'longpole.yaml'));
-    if ([request.sources ?? []].flat().length > 0 || !existsSync(config)) return undefined;
-    if (last?.config !== config)
-      last = { config, project: await resolveProject('regress', { ...request, config, only: [], shard: undefined }) };
-    return last.project?.routines.find(({ description }) => description.name === name)?.description;
-  };
-}
+const storeUnchanged = 'The store was left as it was.';
 
 async function gateAgainst(newer: Version, oldSubject: Subject, options: GateOptions): Promise<Gated> {
   const { routine, context, bench } = newer;
@@ -55,7 +44,16 @@ async function gateAgainst(newer: Version, oldSubject: Subject, options: GateOpt
   }
 }
 
-/** Half a comparison says nothing, so a routine that is interrupted reports only how far it got. */
+/** The answer for a routine that the old version does not have. */
+function asAdded({ answer, inputs }: Gated, { label }: Tree, { threshold }: Routine): Gated {
+  const note =
+    `It is new since ${shortName(label)}, so there is nothing to compare. ` +
+    'If it was renamed, give it its old name in longpole.yaml, and the function under "fn".';
+  const change = { against: label, threshold, added: true };
+  return { answer: { ...answer, change, notes: [note, ...(answer.notes ?? [])] }, inputs };
+}
+
+/** A routine that is interrupted outside a comparison reports only how far it got. */
 function interruptible(task: Task): Task {
   return async (routine, context) => {
     const reached = { evaluations: 0, seconds: 0 };
@@ -68,8 +66,7 @@ function interruptible(task: Task): Task {
       return await task(routine, { ...context, onProgress });
     } catch (error) {
       if (!context.signal.aborted) throw error;
-      const notes = ['There is no verdict, and the store was left as it was.'];
-      return { name: routine.description.name, ...reached, findings: [], notes, interrupted: true };
+      return { name: routine.description.name, ...reached, findings: [], notes: [storeUnchanged], interrupted: true };
     }
   };
 }
@@ -78,11 +75,11 @@ function interruptible(task: Task): Task {
 export async function regressTask(request: ProjectRequest, { against, update = false }: RegressOptions): Promise<Task> {
   // The chance of a false alarm is shared by the whole project, however it is split among machines.
   const routines = (await resolveProject('regress', { ...request, shard: undefined })).routines.length;
-  const formerOf = formerDescriptions(request);
+  const readComparand = comparandReader(request);
 
   return interruptible(async (given, context) => {
     const routine: Routine = { ...given, goal: 'worst' };
-    const { description, store = join(description.cwd, defaultStore) } = routine;
+    const { description, metric, store = join(description.cwd, defaultStore) } = routine;
     const { cacheRoot } = context;
     prepareStrategy(routine.strategy);
     const entry = await readEntry(store, description.name);
@@ -92,35 +89,33 @@ export async function regressTask(request: ProjectRequest, { against, update = f
     let tree: Tree | undefined;
     if (against !== undefined) tree = await treeAgainst(description, against, resolve(request.cwd ?? '.'), cacheRoot);
     else if (!update) tree = await acceptedTree(description, entry, store, cacheRoot);
-    const oldSubject =
-      tree && (await readOldSubject(tree, description, await formerOf(tree, description.name), cacheRoot));
+    const old = tree && (await readComparand(tree, routine, subject, cacheRoot));
+    const file = shortPath(entryPath(store, description.name));
 
     return withVersion(routine, context, subject, async (version) => {
-      const file = shortPath(entryPath(store, description.name));
-      const { fitting, notes } = fitStored(
-        subject.shape,
-        entry?.inputs ?? [],
-        ({ target }) => target === description.mcu,
-        file,
-      );
+      const { fitting, notes } = fitStored(version.space, entry?.inputs ?? [], description.mcu, file);
       const guidance = await readGuidance(version);
-      const stored = fitting.map(({ record }) => record);
-      const gated =
-        tree && oldSubject
-          ? await gateAgainst(version, oldSubject, { tree, stored, guidance, routines })
-          : await survey(version, fitting, guidance);
+      let gated: Gated;
+      if (old) {
+        const stored = fitting.map(({ record }) => record);
+        const remembered = old.shared.length > 0 ? rememberedAt(old.tree.label, version, entry, fitting) : [];
+        gated = await gateAgainst(version, old.subject, { ...old, stored, remembered, guidance, routines });
+      } else {
+        gated = await survey(version, fitting, guidance);
+        if (tree) gated = asAdded(gated, tree, routine);
+      }
       const { answer } = gated;
       const passed = answer.verdict !== 'regressed' && answer.verdict !== 'undecided' && answer.best !== null;
       const accepted = update && passed ? await accept(version, gated, { store, revision, entry, fitting }) : undefined;
-      if (update && !passed) notes.push('The store was left as it was.');
-      notes.push(...(oldSubject ? sharedSourceNotes(oldSubject, subject) : []), ...(answer.notes ?? []));
+      if (update && !passed) notes.push(storeUnchanged);
+      notes.push(...(answer.notes ?? []));
       return {
         ...identityOf(version),
         goal: 'worst',
-        metric: routine.metric,
+        metric,
         ...answer,
         accepted,
-        acceptances: acceptancesOf(entry, routine.metric, description.mcu),
+        acceptances: acceptancesOf(entry, metric, description.mcu),
         notes: notes.length > 0 ? notes : undefined,
       };
     });

@@ -1,4 +1,7 @@
+import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
+
+export const isSameFile = (a: string, b: string): boolean => realpathSync(a) === realpathSync(b);
 
 export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));

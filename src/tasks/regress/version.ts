@@ -1,3 +1,4 @@
+import type { ChipName } from '../../harness/avr/chips.js';
 import type { Finding, MeasuredCase } from '../../result/schema.js';
 import type { Objective } from '../../search/objective.js';
 import type { Budget } from '../../search/run.js';
@@ -7,6 +8,7 @@ import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
 import { Status } from '../../target/addon.js';
 import { pickWinner } from '../../timing/finalists.js';
+import type { Specimen } from '../../timing/sampler.js';
 import { examine, timeCases } from '../cases.js';
 import type { TaskContext } from '../context.js';
 import { costIn } from '../cost.js';
@@ -16,6 +18,7 @@ import { faultFindings, faultNotes } from '../findings.js';
 import type { Routine } from '../options.js';
 import type { ChipBench } from '../target/chip.js';
 import { type Workbench, withWorkbench } from '../workbench.js';
+import { cyclesByLine, type LineCosts, stepsByLine } from './line-costs.js';
 
 /** An input that runs cleanly on one version. */
 export interface Priced {
@@ -43,12 +46,16 @@ export interface Version {
   /** Its exact cost, for the worst case. */
   objective(): Objective;
   replay(record: Uint8Array): Promise<Replay>;
+  /** In steps, or a chip's cycles. */
+  lineCosts(priced: Priced): Promise<LineCosts>;
   findings(shrinking: boolean): Promise<Finding[]>;
   notes(): string[];
 }
 
 export const isTimed = (version: Version): version is Version & { bench: Workbench } =>
   version.bench !== undefined && version.routine.metric === 'time';
+
+export const specimenOf = ({ record, measured }: Priced): Specimen => ({ record, call: measured.call ?? 0 });
 
 const costKeys = { time: 'steps', steps: 'steps', stack: 'stackBytes', heap: 'heapBytes' } as const;
 
@@ -74,12 +81,13 @@ function hostVersion(bench: Workbench): Version {
       const cost = found[key];
       return cost === undefined ? 'faulted' : { record, cost, measured };
     },
+    lineCosts: (priced) => stepsByLine(bench, specimenOf(priced)),
     findings: (shrinking) => faultFindings(bench, shrinking),
     notes: () => faultNotes(host),
   };
 }
 
-function chipVersion(bench: ChipBench): Version {
+function chipVersion(bench: ChipBench, chip: ChipName): Version {
   const { routine, context, subject, space } = bench;
   const unit = routine.metric === 'stack' ? 'bytes' : 'cycles';
   const objective = () => bench.objective();
@@ -92,6 +100,7 @@ function chipVersion(bench: ChipBench): Version {
       if (typeof measured === 'object') return { record, cost: costIn(routine.metric, measured) ?? 0, measured };
       return measured === 'rejected' ? measured : 'faulted';
     },
+    lineCosts: (priced) => cyclesByLine(subject, chip, context.cacheRoot, specimenOf(priced)),
     findings: (shrinking) => bench.findings(shrinking),
     notes: () => bench.remarks().notes,
   };
@@ -112,15 +121,18 @@ export async function withVersion<Value>(
     );
   }
   const { ChipBench } = await import('../target/chip.js');
-  return use(chipVersion(await ChipBench.open(routine, context, subject, target.chip)));
+  return use(chipVersion(await ChipBench.open(routine, context, subject, target.chip), target.chip));
 }
 
-const caseOf = (priced: Priced) => ({ record: priced.record, call: priced.measured.call ?? 0, steps: priced.cost });
+const caseOf = (priced: Priced) => ({ ...specimenOf(priced), steps: priced.cost });
 const seconds = { ranking: 0.3, measuring: 0.2 };
 
-/** The worst of some inputs, of which there is at least one. Among equals, the first. */
-export async function worstOf(version: Version, inputs: Priced[]): Promise<Priced> {
-  if (!isTimed(version)) return inputs.reduce((worst, each) => (each.cost > worst.cost ? each : worst));
+/** By their exact costs. Among equals, the first. */
+export const dearestOf = (inputs: Priced[]): Priced | undefined => inputs.toSorted((a, b) => b.cost - a.cost)[0];
+
+/** By the metric, which may be time. */
+export async function worstOf(version: Version, inputs: Priced[]): Promise<Priced | undefined> {
+  if (!isTimed(version) || inputs.length === 0) return dearestOf(inputs);
   const sampler = await version.bench.sampler();
   const cases = inputs.slice(0, sampler.runner.capacity - 1).map(caseOf);
   return inputs[cases.indexOf(await pickWinner(sampler, cases, 'worst', seconds.ranking, version.context.signal))];

@@ -5,7 +5,7 @@ import { timePaired } from '../../timing/paired.js';
 import type { Both } from '../../timing/paired-verdict.js';
 import type { Workbench } from '../workbench.js';
 import { withGrid } from './grid.js';
-import type { Priced, Version } from './version.js';
+import { dearestOf, type Priced, specimenOf, type Version } from './version.js';
 
 /** An input, on each version that runs it cleanly. */
 export type Rival = Partial<Both<Priced>>;
@@ -25,11 +25,9 @@ export function exceeds(cost: number, base: number, threshold: number): boolean 
   return cost - base > base * threshold + 1e-9;
 }
 
-/** Each version must run some rival. */
-export function weighExactly(rivals: Rival[], { routine: { threshold }, unit }: Version): Weighing {
-  const [old, newer] = (['old', 'new'] as const).map((side) =>
-    rivals.flatMap((rival) => rival[side] ?? []).reduce((worst, each) => (each.cost > worst.cost ? each : worst)),
-  );
+export function weighExactly(rivals: Rival[], { routine: { threshold }, unit }: Version): Weighing | undefined {
+  const [old, newer] = (['old', 'new'] as const).map((side) => dearestOf(rivals.flatMap((rival) => rival[side] ?? [])));
+  if (!old || !newer) return undefined;
   const worst = { old: old.cost, new: newer.cost, unit };
   const estimate = ratioOf(worst);
   const improved = exceeds(2 * worst.old - worst.new, worst.old, threshold);
@@ -47,8 +45,8 @@ export async function weighTimes(
   routines: number,
 ): Promise<Weighing | undefined> {
   const { routine, context } = benches.new;
-  const specimenOf = (priced?: Priced) => priced && { ...priced, call: priced.measured.call ?? 0 };
-  const contenders = rivals.map((rival) => ({ old: specimenOf(rival.old), new: specimenOf(rival.new) }));
+  const timed = (priced?: Priced) => priced && { ...priced, ...specimenOf(priced) };
+  const contenders = rivals.map((rival) => ({ old: timed(rival.old), new: timed(rival.new) }));
   const options = { threshold: routine.threshold, seconds: routine.timingBudget, routines, signal: context.signal };
   const outcome = await withGrid({ old: benches.old.host, new: benches.new.host }, context.seed, (arrangements) =>
     timePaired(arrangements, contenders, options),

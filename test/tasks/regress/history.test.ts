@@ -2,8 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { regress } from '../../../src/index.js';
+import { measure, regress, render, statusOf } from '../../../src/index.js';
 import { readEntry } from '../../../src/result/store.js';
+import { resultOf } from '../../report/sample.js';
 import { workspace } from '../../support/workspace.js';
 import { config, counting, git, quick, repository, slowPath } from './project.js';
 
@@ -82,6 +83,15 @@ describe('the store', () => {
     expect((await entryOf(root))?.inputs.filter(({ metric }) => metric === 'stack')).toEqual([inputs[1]]);
   });
 
+  test('keeps its inputs when a parameter is renamed, and serves as a file of cases', async () => {
+    const { root, commit, run } = repository({ ...plain, 'f.c': counting(slowPath(1000)) });
+    await run({ update: true });
+    const [{ cases }] = (await measure({ cwd: root, cases: ['longpole-store/f.json'], metric: 'steps' })).routines;
+    expect(cases?.map(({ input }) => input)).toEqual((await entryOf(root))?.inputs.map(({ input }) => input));
+    commit({ 'f.c': counting(slowPath(1100)).replaceAll('key', 'code') });
+    expect(await run({ strategy: 'random', evals: 3 })).toMatchObject({ verdict: 'regressed', notes: undefined });
+  });
+
   test('a crash is a finding when it is first accepted, and a note after that', async () => {
     const { run } = repository({ ...plain, 'f.c': counting('if (n == 7) __builtin_trap();') });
     expect((await run({ update: true })).findings).toHaveLength(1);
@@ -137,9 +147,83 @@ describe('the old version', () => {
     expect((await run({ against: 'HEAD' })).verdict).toBe('regressed');
   });
 
-  test('says so when a source is generated, and so the same in both', async () => {
-    const { run } = repository({ ...plain, '.gitignore': 'f.c\n' });
-    expect((await run({ against: 'HEAD' })).notes).toEqual([expect.stringMatching(/both versions use today's/)]);
+  test("names each file that is today's in both versions, and no system header", async () => {
+    const outside = workspace({ 'sdk.h': '' });
+    const { root, write, run } = repository({
+      'f.c': `#include <stdio.h>\n#include <sdk.h>\n#include "own.h"\n${including}`,
+      'own.h': '',
+      '.gitignore': 'build\nlongpole.yaml\n',
+    });
+    const commands = [{ directory: root, file: 'f.c', command: `gcc -isystem build -I${outside} -c f.c` }];
+    write({
+      'build/rounds.h': header(5),
+      'build/made.c': 'int made;',
+      'build/lib.c': 'int lib;',
+      'build/commands.json': JSON.stringify(commands),
+      'longpole.yaml': config('    compile-commands: build/commands.json\n    cflags: build/lib.o\n').replace(
+        'f.c',
+        'f.c, build/made.c',
+      ),
+    });
+    execFileSync('gcc', ['-c', '-fPIC', 'lib.c'], { cwd: join(root, 'build') });
+    const routine = await run({ against: 'HEAD' });
+    const own = ['build/rounds.h', 'build/made.c', 'build/lib.o', 'build/commands.json', 'longpole.yaml'];
+    expect(routine.change?.shared?.toSorted()).toEqual(
+      [join(outside, 'sdk.h'), ...own.map((name) => join(root, name))].sort(),
+    );
+    expect(await render(resultOf(routine))).toMatch(/Not compared: both versions use today's .*rounds\.h/);
+    expect(await render(resultOf(routine), 'markdown')).toContain('unchanged, 6 files not compared');
+  });
+
+  test('is not called unchanged when a generated header has made the accepted inputs dearer', async () => {
+    const { write, run } = repository({ ...plain, 'f.c': `#include "made.h"\n${rounds}`, '.gitignore': 'made.h\n' });
+    write({ 'made.h': header(50) });
+    await run({ update: true });
+    expect((await run()).verdict).toBe('unchanged');
+    write({ 'made.h': header(500) });
+    const { verdict, change } = await run();
+    expect([verdict, change.drift.new - change.drift.old]).toEqual(['undecided', 450]);
+    await run({ update: true });
+    expect((await run()).verdict).toBe('unchanged');
+  });
+
+  test('has its own compilation database, in a folder that was built', async () => {
+    const files = (folder, count) => ({
+      [`${folder}/f.c`]: rounds,
+      [`${folder}/db.json`]: JSON.stringify([{ directory: '.', file: 'f.c', command: `gcc -DROUNDS=${count} -c f.c` }]),
+    });
+    const cwd = join(workspace({ ...files('old', 50), ...files('new', 500) }), 'new');
+    const request = { cwd, sources: ['f.c'], fn: 'f', 'compile-commands': 'db.json', against: '../old', ...quick };
+    const [{ verdict, change }] = (await regress(request)).routines;
+    expect([verdict, change?.shared]).toEqual(['regressed', undefined]);
+  });
+
+  test('may lack a routine that the project has gained, which passes as new unless it faults', async () => {
+    const { write, run } = repository(plain);
+    const gained = (body) => ({
+      'f.c': `${counting()}void ff(int x) { ${body} }`,
+      'longpole.yaml': config('  ff:\n    sources: [f.c]\n'),
+    });
+    write(gained('sink = x;'));
+    const added = await run({ against: 'HEAD', only: ['ff'] });
+    expect(added).toMatchObject({
+      change: { added: true },
+      notes: [expect.stringMatching(/^It is new since \w{10},/)],
+    });
+    expect([added.verdict, statusOf(resultOf(added))]).toEqual([undefined, 0]);
+    await expect(run({ against: 'HEAD', sources: ['f.c'], fn: 'ff' })).rejects.toThrow(
+      /^There is nothing to compare with: the old version \(\w{10}\) has no function ff\. Give/,
+    );
+    write(gained('sink = 1 / x; sink = 100 / x;'));
+    expect((await run({ against: 'HEAD', only: ['ff'] })).findings).toMatchObject([{ kind: 'crash' }]);
+  });
+
+  test('is named by its revision in an error, and not by where it was unpacked', async () => {
+    const { write, run } = repository({ ...plain, 'f.c': counting('?') });
+    write(plain);
+    const message = await run({ against: 'HEAD' }).catch((error) => error.message);
+    expect(message).toMatch(/cannot be built\. \w{10}:f\.c does not compile/);
+    expect(message).not.toContain('revisions');
   });
 
   test('has its own static library, and a rebuilt one is linked afresh', async () => {

@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { regress } from '../../../src/index.js';
+import { regress, render } from '../../../src/index.js';
 import { formerLines } from '../../../src/tasks/regress/lines.js';
+import { widestGapOf } from '../../../src/tasks/regress/sightings.js';
 import { exceeds } from '../../../src/tasks/regress/weigh.js';
+import { resultOf } from '../../report/sample.js';
 import { workspace } from '../../support/workspace.js';
 import { compareSources, counting, slowPath } from './project.js';
 
@@ -19,6 +21,15 @@ describe('exact metrics', () => {
     expect(change?.lines?.filter((each) => each.new - each.old > 5)).toHaveLength(1);
   });
 
+  test('a line that was added in the middle of a block is shown, and its neighbours are not', async () => {
+    const looping = (extra) => counting().replace('sink += i;', `{\nsink += i;\n${extra}sink ^= key;\n}`);
+    const newer = looping('sink *= 3;\n').replace(/}\n$/, 'if (key) sink = 0;\n}');
+    const { change } = await compareSources(looping(''), newer, { threshold: '0%' });
+    expect(change?.lines?.filter((each) => each.new - each.old > 5)).toMatchObject([
+      { text: 'sink *= 3;', old: 0, new: 255 },
+    ]);
+  });
+
   test('the same change, undone, is an improvement', async () => {
     expect(await compareSources(counting(slowPath(100)), counting())).toMatchObject({
       verdict: 'improved',
@@ -26,10 +37,24 @@ describe('exact metrics', () => {
     });
   });
 
-  test('a slower path that stays under the worst case passes, and is shown', async () => {
-    const { verdict, change } = await compareSources(counting(), counting(`if (n == 0) { ${slowPath(50)} return; }`));
-    expect(verdict).toBe('unchanged');
-    expect(change?.widestGap?.input).toEqual({ n: 0, key: 0xc0ffee42 });
+  test('a slower path that stays under the worst case passes, and every report says so, with its line', async () => {
+    const routine = await compareSources(counting(), counting(`if (n == 0) { ${slowPath(50)} return; }`));
+    expect(routine).toMatchObject({ verdict: 'unchanged', findings: [] });
+    expect(routine.change?.widestGap).toMatchObject({ slowPath: true, input: { n: 0, key: 0xc0ffee42 } });
+    expect(routine.change?.lines?.[0]).toMatchObject({ line: 3, old: expect.any(Number) });
+    for (const format of ['text', 'junit', 'markdown', 'html'])
+      expect(await render(resultOf(routine), format)).toMatch(/A slower path:.* this input went from \d → 5\d steps/);
+    expect(await render(resultOf(routine), 'markdown')).toContain('⚠️ unchanged, with a slower path');
+  });
+
+  test.each([
+    ['a fifth dearer, by more than the threshold of the worst case', [1000, 1000], [500, 600], true],
+    ['ten times dearer, though tiny beside the worst case', [1e6, 1e6], [10, 100], true],
+    ['a step dearer', [1000, 1000], [3, 4], false],
+    ['twice the steps, as the worst input has', [1000, 2000], [500, 1000], false],
+  ])('an input that is %s: is it a slow path?', (_, worst, other, expected) => {
+    const pairs = [worst, other].map(([old, cost]) => ({ old: { cost: old }, new: { cost } }));
+    expect(widestGapOf(pairs, 0.02)?.isSlowPath).toBe(expected);
   });
 
   test('the threshold decides, and 0% catches a single step', async () => {
@@ -89,6 +114,17 @@ describe('a simulated chip', () => {
       unit: 'cycles',
     });
     expect(ratio?.low).toBe(ratio?.high);
+    expect(change?.lines).toMatchObject([{ line: 3, old: 0, new: 1 }]);
+  });
+
+  test("gives a division's cycles to its line, in the dearest of several calls", async () => {
+    const versions = ['', 'sink = key / (n + 1);'].map(wideKey);
+    const routine = await compareSources(...versions, { target, metric: 'time', calls: 2, evals: 300 });
+    const [{ line, old, new: cycles }] = routine.change.lines;
+    expect(line).toBe(3);
+    expect(cycles - old).toBeGreaterThan(500);
+    expect(cycles - old).toBeLessThan(800);
+    expect(await render(resultOf(routine))).toContain('Lines whose cycles grew');
   });
 
   test('shows a slow path behind a magic value', async () => {
@@ -141,7 +177,9 @@ describe('faults', () => {
 
   test('a version that does not build is an error, and says which', async () => {
     await expect(compareSources(counting(), 'void f(')).rejects.toThrow(/^(?!The old)/);
-    await expect(compareSources('void g(void) {}', counting())).rejects.toThrow(/^The old version .* cannot be built/);
+    await expect(compareSources('void f(void) { ? }', counting())).rejects.toThrow(
+      /^The old version .* cannot be built/,
+    );
   });
 });
 
@@ -167,6 +205,17 @@ describe('time', () => {
     expect(change?.timing?.processes).toBeGreaterThanOrEqual(3);
   });
 
+  test('a change that only adds mispredicted branches is regressed, with no search on time', async () => {
+    const sum = (step) =>
+      `unsigned f(const unsigned char a[512]) { unsigned s = 0; for (int i = 0; i < 512; i++) { ${step} } return s; }`;
+    const kept = '__asm__ volatile("" : "+r"(s));';
+    const versions = [sum(`s += a[i] & -(a[i] >> 7); ${kept}`), sum(`if (a[i] >> 7) { s += a[i]; ${kept} }`)] as const;
+    const start = { a: new Array(512).fill(255) };
+    const result = await compareSources(...versions, { ...timed, evals: 3, starts: [start], 'timing-budget': '30s' });
+    expect(result.verdict).toBe('regressed');
+    expect(result.best?.input).not.toEqual(start);
+  });
+
   test('a budget too small for the threshold is undecided, with a larger one to try', async () => {
     const long = (rounds) => counting(`for (int k = 0; k < ${rounds}; k++) sink = sink * 3 + 1;`);
     // The whole project shares the chance of a wrong verdict, so this one shard all but cannot reach one by luck.
@@ -183,6 +232,15 @@ describe('time', () => {
     });
     expect(result.change?.timing?.secondsNeeded).toBeGreaterThanOrEqual(1);
   });
+});
+
+test('an interrupted comparison is undecided, and shows what it had met', async () => {
+  const stop = new AbortController();
+  const onProgress = ({ kind }) => kind === 'measuring' && stop.abort();
+  const newer = counting('if (n == 7) __builtin_trap();');
+  const result = await compareSources(counting(), newer, { metric: 'time', signal: stop.signal, onProgress });
+  expect(result).toMatchObject({ verdict: 'undecided', interrupted: true, best: { input: { n: 255 } } });
+  expect(result.notes).toEqual([expect.stringMatching(/^Perhaps new: crash at .*f.c:3/)]);
 });
 
 test('lines are matched across insertions, deletions and replacements', () => {

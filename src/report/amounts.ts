@@ -1,16 +1,12 @@
-import type { Cycles, MeasuredCase, RoutineResult } from '../../result/schema.js';
-import { figure, time, unitNames } from '../../support/units.js';
+import type { MeasuredCase, RoutineResult } from '../result/schema.js';
+import { amount, unitNames } from '../support/units.js';
 
-export interface Amount {
+interface Amount {
   value: number;
   unit: string;
 }
 
-export const unitName = (unit: string): string =>
-  Object.hasOwn(unitNames, unit) ? unitNames[unit as Cycles['unit']] : unit;
-
-export const amountText = ({ value, unit }: Amount): string =>
-  unit === 'ns' ? time(value) : `${figure(value)} ${unit}`;
+export const amountText = ({ value, unit }: Amount): string => amount(value, unit);
 
 /** What an input costs on the routine's metric. */
 export function amountOf(

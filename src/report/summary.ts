@@ -1,0 +1,69 @@
+/** A routine in a few words, for a row of a table. */
+import type { RoutineResult } from '../result/schema.js';
+import { outcomeOf, outcomes } from '../result/status.js';
+import { counted, figure } from '../support/units.js';
+import { amountOf, amountText } from './amounts.js';
+import { declaredBounds } from './bounds-text.js';
+import { byScore } from './comparison-text.js';
+import { coverageText } from './goal-text.js';
+import { compact } from './input-text.js';
+import { reachText } from './model-text.js';
+import { worstText } from './regress-text.js';
+
+const inputRoom = 60;
+
+/** It passed the gate, but an input under its worst case got much dearer. */
+export const hasSlowPath = ({ change }: RoutineResult): boolean => Boolean(change?.widestGap?.slowPath);
+
+/** Sorts those that need attention first. */
+export function byAttention(a: RoutineResult, b: RoutineResult): number {
+  const rankOf = (routine: RoutineResult): number => outcomes.indexOf(outcomeOf(routine));
+  return rankOf(a) - rankOf(b) || Number(hasSlowPath(b)) - Number(hasSlowPath(a));
+}
+
+function cleanText(routine: RoutineResult): string {
+  const { verdict, change, accepted, solution } = routine;
+  if (!verdict) return change?.added ? 'new' : accepted ? 'accepted' : solution ? 'solved' : 'no findings';
+  return [
+    verdict,
+    ...(hasSlowPath(routine) ? ['with a slower path'] : []),
+    ...(change?.shared ? [`${counted(change.shared.length, 'file')} not compared`] : []),
+  ].join(', ');
+}
+
+/** How it fared. This holds none of the user's text. */
+export function statusText(routine: RoutineResult): string {
+  const outcome = outcomeOf(routine);
+  if (outcome === 'clean') return cleanText(routine);
+  if (outcome !== 'finding') return outcome === 'failed' ? 'could not run' : outcome;
+  const kinds = new Set(routine.findings.map(({ kind }) => (kind === 'regression' ? 'regressed' : kind)));
+  return [...kinds].join(', ') || 'no solution found';
+}
+
+function casesText(routine: RoutineResult): string {
+  const { cases = [] } = routine;
+  const amounts = cases.flatMap((each) => amountOf(each, routine) ?? []).sort((a, b) => a.value - b.value);
+  const [least, most] = [amounts[0], amounts[amounts.length - 1]];
+  const costs = most ? `: ${least.value < most.value ? `${figure(least.value)} to ` : ''}${amountText(most)}` : '';
+  return counted(cases.length, 'case') + costs;
+}
+
+/** The answer to its command's question. */
+export function answerText(routine: RoutineResult): string {
+  const { change, criterion, model, comparison, solution, specification, sweep, cases, bounds, findings } = routine;
+  if (change?.worst) return worstText(change.worst);
+  if (criterion) return coverageText(routine);
+  if (model) return reachText(model);
+  if (comparison) return `${byScore(comparison)[0].strategy} scores highest`;
+  if (cases) return casesText(routine);
+  if (sweep?.fit?.candidates.length) return `grows as ${sweep.fit.candidates.join(' or ')}`;
+  if (bounds) {
+    const { declared, broken } = declaredBounds(bounds);
+    return `${broken.length} of ${counted(declared.length, 'bound')} broken`;
+  }
+  const input = solution ?? (specification && findings[0]?.input);
+  if (input) return compact(input, inputRoom);
+  if (specification || solution === null) return `none in ${counted(routine.evaluations, 'evaluation')}`;
+  const amount = amountOf(routine.best, routine);
+  return amount ? `${routine.goal ?? 'worst'} case ${amountText(amount)}` : '';
+}

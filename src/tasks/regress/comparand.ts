@@ -1,0 +1,81 @@
+/** Finds the old version of a routine, and builds it beside the new one. */
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { buildModule } from '../../harness/build.js';
+import { shortName } from '../../result/revision.js';
+import type { Subject } from '../../subject/subject.js';
+import { LongpoleError } from '../../support/errors.js';
+import { shortPath } from '../../support/files.js';
+import type { Both } from '../../timing/paired-verdict.js';
+import type { Routine } from '../options.js';
+import { type Project, type ProjectRequest, resolveProject } from '../project.js';
+import type { GateOptions } from './gate.js';
+import { areIdentical, buildGrid } from './grid.js';
+import { oldBuildError, readOldSubject } from './old-subject.js';
+import { sharedFiles } from './shared.js';
+import { isSameFile, pathIn, type Tree } from './tree.js';
+
+export interface Comparand extends Pick<GateOptions, 'tree' | 'shared' | 'identical'> {
+  subject: Subject;
+}
+
+/** Undefined for a routine that was added since: the old tree's longpole.yaml does not list it, nor its code define it. */
+type ComparandReader = (
+  tree: Tree,
+  routine: Routine,
+  today: Subject,
+  cacheRoot: string,
+) => Promise<Comparand | undefined>;
+
+/**
+ * Fills the cache with the host's builds, and says whether the two versions have the same machine code. Once a version
+ * is open this thread is pinned, and every compiler that it starts would share that one core.
+ */
+async function buildAhead(subjects: Both<Subject>, { metric }: Routine, cacheRoot: string): Promise<boolean> {
+  const builds = [subjects.new, subjects.old].flatMap((subject) =>
+    (['counted', 'timed'] as const).map((variant) => buildModule(subject, { variant, cacheRoot })),
+  );
+  // Opening a version that failed says which it is, and why.
+  const isBuilt = (await Promise.allSettled(builds)).every(({ status }) => status === 'fulfilled');
+  if (!isBuilt || metric !== 'time') return false;
+  if (await areIdentical(subjects, cacheRoot)) return true;
+  await buildGrid(subjects, cacheRoot);
+  return false;
+}
+
+export function comparandReader(request: ProjectRequest): ComparandReader {
+  const config = resolve(request.cwd ?? '.', request.config ?? 'longpole.yaml');
+  let last: { path: string; project: Project } | undefined;
+  /** The old tree's own longpole.yaml, with this run's flags laid over it. */
+  const formerProject = async (tree: Tree): Promise<Project | undefined> => {
+    const path = pathIn(tree, config);
+    if ([request.sources ?? []].flat().length > 0 || !existsSync(path)) return undefined;
+    if (last?.path !== path) {
+      const project = await resolveProject('regress', { ...request, config: path, only: [], shard: undefined }).catch(
+        (error: unknown) => Promise.reject(error instanceof LongpoleError ? oldBuildError(tree, error) : error),
+      );
+      last = { path, project };
+    }
+    return last.project;
+  };
+
+  return async (tree, routine, today, cacheRoot) => {
+    const { name, fn } = routine.description;
+    const project = await formerProject(tree);
+    const former = project?.routines.find(({ description }) => description.name === name)?.description;
+    const old = await readOldSubject(tree, routine.description, former, cacheRoot);
+    if (!old && project) return undefined;
+    if (!old) {
+      throw new LongpoleError(
+        'usage',
+        `There is nothing to compare with: the old version (${shortName(tree.label)}) has no function ${fn}. ` +
+          'Give --against a version that has it, or accept this one with `longpole regress --update`.',
+      );
+    }
+    const { subject, borrowed } = old;
+    const sameConfig = project && isSameFile(pathIn(tree, config), config) ? [config] : [];
+    const shared = [...sharedFiles(subject, today, tree), ...borrowed, ...sameConfig].map(shortPath);
+    const identical = !routine.target && (await buildAhead({ old: subject, new: today }, routine, cacheRoot));
+    return { tree, subject, shared, identical };
+  };
+}
