@@ -156,6 +156,25 @@ test.each(builds)('unreached code is what the routine could run and no input did
   expect(unreached[2].lastLine).toBeLessThan(15);
 });
 
+test('a function that was folded into a reached line is not called unreached', async () => {
+  const code = `#include <ctype.h>
+volatile int seen;
+static int digit(char c) {
+  return isdigit(c);
+}
+static void rare(void) {
+  seen = 7;
+}
+int f(char c, int mode) {
+  if (mode == 1)
+    return digit(c + 1);
+  if (mode == 2) rare();
+  return isalpha(c) || digit(c);
+}`;
+  const { unreached } = await run(code, { inputs: ['c=0..99', 'mode=3..9'] });
+  expect(unreached.filter(({ whole }) => whole).map((each) => each.function)).toEqual(['rare']);
+});
+
 test('nothing is unreached once every branch has run', async () => {
   expect((await run(branches, { inputs: ['n=0..200', 'mode=0|1'] })).unreached).toEqual([]);
 });

@@ -19,6 +19,32 @@ function executedRuns({ runs }: CodeMap, marks: Uint8Array, entered: Set<number>
 }
 
 /**
+ * The functions that a reached line calls in its text, where the code has neither that call nor a copy of the function.
+ * The optimiser has folded them into the line, so they may have run without a trace.
+ */
+function foldedFunctions({ runs, lines, mentions }: CodeMap, reached: Set<number>): Set<string | undefined> {
+  const nameOf = (id: number): string | undefined => lines[id].function;
+  const known = new Set(lines.map((line) => line.function));
+  const untraced = new Map<number, Set<string | undefined>>();
+  for (const id of reached) {
+    const called = lines[id].text.match(/[\p{L}\p{N}_]+(?=\s*\()/gu)?.filter((name) => known.has(name));
+    if (called?.length) untraced.set(id, new Set(called));
+  }
+  const symbolNames: (string | undefined)[] = [];
+  for (const run of runs) if (run.lines.length > 0) symbolNames[run.symbol] ??= nameOf(run.lines[0]);
+  const trace = (id: number, names: () => (string | undefined)[]): void => {
+    const left = untraced.get(id);
+    if (left) for (const name of names()) left.delete(name);
+  };
+  for (const run of runs) {
+    for (const id of run.lines) trace(id, () => mentions[run.symbol].map((callee) => symbolNames[callee]));
+    for (const id of [run, ...run.from.map((index) => runs[index])].flatMap((near) => near.lines))
+      trace(id, () => run.lines.map(nameOf));
+  }
+  return new Set([...untraced.values()].flatMap((names) => [...names]));
+}
+
+/**
  * The lines that no call ran, of the functions that the routine can get to by calls or by their addresses. The optimiser
  * copies lines, so a line counts as reached when any copy of it was.
  */
@@ -33,13 +59,15 @@ export function unreachedCode(map: CodeMap, marks: Uint8Array): Unreached {
   for (const [block, line] of lineOfBlock.entries()) if (marks[block] && line !== undefined) reached.add(line);
   const functionOf = (id: number): string => `${lines[id].function} ${lines[id].file}`;
   const begun = new Set([...reached].map(functionOf));
+  const folded = foldedFunctions(map, reached);
 
   // Where a function ran inlined, some lines may have left no code, so an unused copy says nothing about them. Nor does
   // the function's heading, with which a part that was split off starts.
   const inUse = new Set([...entered, ...offcuts]);
   const telling = ({ symbol, lines: own }: Run, index: number): number[] => {
     const heading = runs[index - 1]?.symbol === symbol ? undefined : own[0];
-    const isMoot = (id: number): boolean => begun.has(functionOf(id)) && (!inUse.has(symbol) || id === heading);
+    const isMoot = (id: number): boolean =>
+      begun.has(functionOf(id)) ? !inUse.has(symbol) || id === heading : folded.has(lines[id].function);
     return callable.has(symbol) ? own.filter((id) => !isMoot(id)) : [];
   };
   const all = new Set([...reached, ...runs.flatMap(telling)]);
