@@ -1,5 +1,6 @@
 import type { MeasuredCase, RoutineResult } from '../result/schema.js';
 import { toJson } from '../space/json.js';
+import { FaultKind } from '../target/addon.js';
 import { type Case, examine, finalistsOf, timeCases, winnerAmong } from './cases.js';
 import { drawOnHost } from './draws.js';
 import { explain } from './explain/explain.js';
@@ -37,7 +38,9 @@ async function measureWinner(
   if (routine.metric === 'time' && usual && finalists.every(({ record }) => Buffer.compare(record, usual.record) !== 0))
     finalists.push({ record: usual.record, found: usual, foundAfter: { evaluations, seconds: elapsed } });
   const notes: string[] = [];
-  if (draws.faultShare > 0.5) {
+  // A missing symbol is no fault of the inputs.
+  const isLinked = bench.host.screen.triage.log.entries.every(({ fault }) => fault.kind !== FaultKind.UndefinedSymbol);
+  if (draws.faultShare > 0.5 && isLinked) {
     notes.push(
       `${Math.round(draws.faultShare * 100)}% of random inputs fault, so the inputs are probably described too widely. ` +
         'Narrow them with --input or --require, or prepare state with --setup.',

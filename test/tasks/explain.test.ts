@@ -156,6 +156,11 @@ test.each(builds)('unreached code is what the routine could run and no input did
   expect(unreached[2].lastLine).toBeLessThan(15);
 });
 
+test('a missing function is not blamed on the inputs', async () => {
+  const { findings, notes } = await run('void gone(int);\nvoid f(int n) { gone(n); }');
+  expect([findings[0].kind, notes]).toEqual(['undefined-symbol', undefined]);
+});
+
 test('a function that was folded into a reached line is not called unreached', async () => {
   const code = `#include <ctype.h>
 volatile int seen;
