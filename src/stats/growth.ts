@@ -31,7 +31,7 @@ interface Curve {
 type Term = (n: number) => number;
 
 /** The widest model has four terms, and must leave points over to be judged by. */
-export const leastPoints = 6;
+const leastPoints = 6;
 /** A curve further than this from the points says nothing about them. */
 const worstMisfit = 0.15;
 /** Curves whose misfits lie within this factor cannot be told apart. */

@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { isSystemHeader } from '../harness/locate.js';
 import type { Listing } from '../result/origin.js';
 import type { RoutineResult } from '../result/schema.js';
 import { readText, shortPath } from '../support/files.js';
@@ -72,7 +73,7 @@ export async function listingsOf(routine: RoutineResult, since: number): Promise
   for (const { file, line, lastLine = line } of stretchesOf(routine)) {
     const path = resolve(file);
     // Code in a system header is not the user's to read or mend.
-    if (/^\/usr\/(?:include|lib)\//.test(path)) continue;
+    if (isSystemHeader(path)) continue;
     const entry = files.get(path) ?? { names: new Set([shortPath(path)]), wanted: new Set() };
     files.set(path, entry);
     entry.names.add(file);
