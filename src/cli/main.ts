@@ -39,7 +39,9 @@ function fail(error: unknown): void {
   if (error instanceof CommanderError) {
     if (error.exitCode === 0) return;
     const message = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '');
-    fail(new LongpoleError('usage', message.replace('\n', ' ')));
+    const flag = /^unknown option '(-[DIOUWflm].*|-std=.*)'/.exec(message)?.[1];
+    const hint = flag ? ` (A compiler's flags go in --cflags, as in --cflags '${flag}'.)` : '';
+    fail(new LongpoleError('usage', message.replace('\n', ' ') + hint));
     return;
   }
   printError(describeError(error), process.argv.includes('--json'));

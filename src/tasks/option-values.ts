@@ -152,6 +152,8 @@ export const parsers = {
   count: wholeNumber(1, Number.MAX_SAFE_INTEGER, 'a whole number of at least 1'),
   index: wholeNumber(0, 2 ** 32 - 1, 'a whole number from 0 to 4294967295'),
   duration: spelt('a time such as 10s, 500ms or 2m', readDuration),
+  // Taken for seconds, a bare number would be a bound that nothing breaks.
+  timeBound: spelt('a time with its unit, such as 12us', (text) => (/\d$/.test(text) ? undefined : readDuration(text))),
   amount,
   percentage: spelt('a percentage such as 2%', (text) => {
     const percent = text.endsWith('%') || text === '0' ? readAmount(text.replace(/%$/, '')) : undefined;

@@ -1,6 +1,6 @@
 import { growths } from '../support/growths.js';
 
-/** The kinds of value that options take. `options.ts` has a parser for each. */
+/** The kinds of value that options take. `option-values.ts` has a parser for each. */
 export type Kind =
   | 'text'
   | 'path'
@@ -10,6 +10,7 @@ export type Kind =
   | 'count'
   | 'index'
   | 'duration'
+  | 'timeBound'
   | 'strategy'
   | 'strategies'
   | 'amount'
@@ -166,7 +167,7 @@ export const optionTable = {
   sweep: { kind: 'sweep', value: 'NAME=A..B', help: 'search at several sizes, such as n=8..1024, and fit the growth' },
   'max-growth': { kind: 'choice', value: 'ORDER', choices: growths, help: 'the cost of a sweep may grow no faster' },
   'max-cycles': { kind: 'count', value: 'N', help: 'no call may take more cycles of the clock in use' },
-  'max-time': { kind: 'duration', value: 'TIME', help: 'no call may take longer, such as 12us' },
+  'max-time': { kind: 'timeBound', value: 'TIME', help: 'no call may take longer, such as 12us' },
   'max-stack': { kind: 'count', value: 'BYTES', help: 'no call may use more stack' },
   facts: { kind: 'paths', flag: 'facts', value: 'FILE', help: 'loop bounds in an OTAWA FFX file' },
   loops: {

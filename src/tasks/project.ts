@@ -4,7 +4,7 @@ import type { z } from 'zod';
 import { defaultEntryPoint } from '../facts/entry-point.js';
 import type { InputDescription } from '../subject/description.js';
 import { LongpoleError } from '../support/errors.js';
-import { shortPath } from '../support/files.js';
+import { readText, shortPath } from '../support/files.js';
 import { problemOf } from '../support/problems.js';
 import { didYouMean } from '../support/suggest.js';
 import { type Options, optionsSchema, type Routine } from './options.js';
@@ -165,6 +165,16 @@ async function projectFromFile(
   return { seed: flags.seed ?? config.defaults.seed, routines };
 }
 
+const mostHinted = 12;
+
+async function functionsHint(sources: string[]): Promise<string> {
+  const { functionsByLine } = await import('./explain/function-names.js');
+  const texts = await Promise.all(sources.map((source) => readText(source).catch(() => '')));
+  const names = [...new Set(texts.flatMap(functionsByLine))];
+  const more = names.length > mostHinted ? `, and ${names.length - mostHinted} more` : '';
+  return names.length > 0 ? ` The sources define ${names.slice(0, mostHinted).join(', ')}${more}.` : '';
+}
+
 /** The routines that a request names, with flags laid over the file's keys and those over the defaults. */
 async function wholeProject(command: string, request: ProjectRequest): Promise<Project> {
   const { config, only = [], cwd = '.', ...given } = request;
@@ -183,7 +193,7 @@ async function wholeProject(command: string, request: ProjectRequest): Promise<P
     if (command === 'bounds' && !(flags['max-cycles'] ?? flags['max-time'] ?? flags['max-stack'])) {
       flags.fn ??= await defaultEntryPoint(flags.sources);
     }
-    if (!flags.fn) throw refuse('Name the function to call with --fn NAME.');
+    if (!flags.fn) throw refuse(`Name the function to call with --fn NAME.${await functionsHint(flags.sources)}`);
     return { seed: flags.seed, routines: [routineOf(flags.fn, folder, flags)] };
   }
   if (flags.fn)

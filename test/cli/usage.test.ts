@@ -27,6 +27,9 @@ test('every command has an example, and every flag is in the docs', async () => 
 
 test.each([
   [['search', '--bugdet', '1s'], 'usage', 'Did you mean --budget?'],
+  [['search', 'a.c', '-Iinclude'], 'usage', "as in --cflags '-Iinclude'"],
+  [['search', 'a.c', 'sort'], 'usage', '--fn NAME. The sources define swap, sort.'],
+  [['bounds', 'a.c', '--fn', 'sort', '--max-time', '5'], 'usage', '--max-time: expected a time with its unit'],
   [['serach'], 'usage', 'Did you mean search?'],
   [['search'], 'usage', 'There is no longpole.yaml here'],
   [['search', 'a.c', '--fn', 'f', '--budget', 'soon'], 'usage', '--budget: expected a time'],
@@ -36,7 +39,10 @@ test.each([
   [['report'], 'usage', 'No result is saved'],
   [['report', 'bad.yaml'], 'file', 'not valid JSON'],
 ])('%j exits 2 with one JSON error and no stack', async (args, code, message) => {
-  const run = await longpoleJson(workspace({ 'bad.yaml': 'routine: {}' }), ...args);
+  const run = await longpoleJson(
+    workspace({ 'bad.yaml': 'routine: {}', 'a.c': 'void swap(void) {}\n\nvoid sort(void) {}' }),
+    ...args,
+  );
   expect(run).toMatchObject({ status: 2, json: { error: { code, message: expect.stringContaining(message) } } });
   expect(run.stderr).toContain(message);
   expect(run.stderr).not.toMatch(/\n\s+at /);
