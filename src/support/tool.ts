@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
+import { availableParallelism } from 'node:os';
 import { text } from 'node:stream/consumers';
+import pLimit from 'p-limit';
 import { LongpoleError } from './errors.js';
 
 interface ToolOptions {
@@ -31,22 +33,29 @@ export function missingTool(program: string): LongpoleError {
   return new LongpoleError('tool', `${program} was not found: ${remedy}.`);
 }
 
-/** Runs a program, never through a shell, and returns what it printed whether or not it succeeded. */
-export async function tryTool(
-  program: string,
-  args: readonly string[],
-  options: ToolOptions = {},
-): Promise<ToolOutput> {
+/** A project's hundreds of compilations, all at once, would exhaust the memory. */
+const inTurn = pLimit({ concurrency: Math.max(4, availableParallelism()), rejectOnClear: true });
+
+async function spawnTool(program: string, args: readonly string[], options: ToolOptions): Promise<ToolOutput> {
   const env = { ...process.env, LC_ALL: 'C', ...options.env };
   const child = spawn(program, args, { ...options, env, stdio: ['ignore', 'pipe', 'pipe'] });
   const ended = new Promise<boolean>((resolve, reject) => {
-    child.on('close', (status) => resolve(status === 0));
+    child.on('close', (status, signal) => {
+      // Ctrl-C reaches the programs that are running, and is meant for those that wait too.
+      if (signal === 'SIGINT') inTurn.clearQueue();
+      resolve(status === 0);
+    });
     child.on('error', (error: NodeJS.ErrnoException) =>
       reject(error.code === 'ENOENT' || error.code === 'EACCES' ? missingTool(program) : error),
     );
   });
   const [ok, stdout, stderr] = await Promise.all([ended, text(child.stdout), text(child.stderr)]);
   return { ok, stdout, stderr };
+}
+
+/** Runs a program, never through a shell, and returns what it printed whether or not it succeeded. */
+export function tryTool(program: string, args: readonly string[], options: ToolOptions = {}): Promise<ToolOutput> {
+  return inTurn(spawnTool, program, args, options);
 }
 
 /** Runs a program and returns its standard output. A failure carries the program's own words. */
