@@ -10,6 +10,7 @@ import { keptAsCalls } from './counting.js';
 import type { Architecture } from './dialects.js';
 import type { Instrumenter, Variant } from './module.js';
 import { decodeUnit } from './probes/decode.js';
+import { refuseUndeclaredCalls } from './undeclared.js';
 
 interface Compiled<Data> {
   units: Assembly[];
@@ -77,6 +78,7 @@ export async function compileWith<Data = undefined>(
 ): Promise<Compiled<Data>> {
   const { generateUnits } = await import('./glue/units.js');
   const units = await generateUnits(subject);
+  await refuseUndeclaredCalls(units[0], cacheRoot);
   const run = async (index: number, stage: '-E' | '-S', text: string, isPreprocessed = false): Promise<string> => {
     const { source } = units[index];
     const { compiler, language, cwd } = source;

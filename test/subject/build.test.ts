@@ -16,6 +16,10 @@ describe('finding the routine', () => {
     expect(location).toEqual({ file: expect.stringMatching(/^\/.*inc\/f\.h$/), line: 4 });
   });
 
+  it('takes no folder for a source', async () => {
+    await expect(read('', { sources: ['.'] })).rejects.toThrow('is a folder');
+  });
+
   it('reads the extents in an old-style definition', async () => {
     expect(described(await read('int f(a, k) int k, a[3]; { return a[k]; }'))).toEqual({ 'a[3]': 'any', k: 'any' });
   });

@@ -59,6 +59,15 @@ describe.each(['gcc', 'clang'])('%s', (cc) => {
     await expect(searchC(code, { cc })).rejects.toThrow(/f\.c:1.*another machine/s);
   });
 
+  test('a set-up may call a function of another source once it declares it, and memset as it is', async () => {
+    const code = `${spin}extern float gain; void f(void) { spin(gain); }`;
+    const files = { 'port.c': 'float gain; void set_gain(float to) { gain = to; }' };
+    const run = (setup) => searchC(code, { cc, files, sources: ['f.c', 'port.c'], setup });
+    await expect(run('set_gain(500);')).rejects.toThrow(/--setup calls set_gain, which .*f\.c does not declare/);
+    const declared = await run('void set_gain(float); memset(&gain, 0, sizeof gain); set_gain(500);');
+    expect(declared.best.steps).toBe((await run('gain = 500;')).best.steps);
+  });
+
   test('stack bytes include a frame that is reserved and never written', async () => {
     const code = `__attribute__((noinline)) static int big(int i) { char b[5000]; __asm__ volatile("" : : "r"(b) : "memory"); return i; }
       int f(unsigned char n) { return n == 77 ? big(n) + 1 : 0; }`;

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
@@ -30,6 +30,9 @@ function cppDriver(compiler: string): string {
 
 function checkPath(path: string): void {
   if (!existsSync(path)) throw new LongpoleError('file', `${shortPath(path)} does not exist.`);
+  if (statSync(path).isDirectory()) {
+    throw new LongpoleError('usage', `${shortPath(path)} is a folder. Name the source files in it.`);
+  }
   if (/\.(s|S|asm|o|a|so)$/.test(path)) {
     throw new LongpoleError(
       'usage',
