@@ -13,14 +13,16 @@ import { readTransition, spontaneous } from './transitions.js';
 /** docs/model.md lists the same figures. */
 const limits = { states: 1024, inputs: 256, transitions: 512, rivals: 4096 };
 
-const identifier = /^[A-Za-z_]\w*$/;
-const scalarDeclaration = /^((?:[A-Za-z_]\w*\s+)*)([A-Za-z_]\w*)$/;
+const word = String.raw`[\p{ID_Start}_]\p{ID_Continue}*`;
+const identifier = new RegExp(`^${word}$`, 'u');
+const declaredName = new RegExp(String.raw`(${word})\s*(\[.*\])?$`, 'su');
+const scalarDeclaration = new RegExp(String.raw`^((?:${word}\s+)*)(${word})$`, 'u');
 
 /** A bare name takes the type of its initial value. */
 function readVariables(reader: Reader, entries: ModelFile['variables'] = {}): Variable[] {
   return reader.yaml.entriesOf(entries, ['variables']).map(([key, value]) => {
     const path = ['variables', key];
-    const name = /([A-Za-z_]\w*)\s*(\[.*\])?$/s.exec(key)?.[1] ?? key;
+    const name = declaredName.exec(key)?.[1] ?? key;
     if (!identifier.test(name)) reader.refuse(path, 'expected a C name, or a declaration such as "uint8_t n".');
     const declaration = name === key ? `__typeof__(${value}) ${name}` : key;
     return { name, definition: reader.snippet(path, `static ${declaration} = ${value}`) };

@@ -13,7 +13,7 @@ type Declared = Pick<Machine, 'states' | 'variables' | 'inputs' | 'outputs'>;
 const namesOf = (things: { name: string }[]): string[] => things.map(({ name }) => name);
 
 async function readOutput(reader: Reader, path: Path, text: string, { outputs }: Declared): Promise<Snippet> {
-  const [, name, list = '()'] = /^\s*!?\s*(\w+)\s*(\(.*\))?\s*$/s.exec(text) ?? [];
+  const [, name, list = '()'] = /^\s*!?\s*(\p{ID_Continue}+)\s*(\(.*\))?\s*$/su.exec(text) ?? [];
   if (!name) {
     const hint = 'Inside [ ] or { }, put quotes around one that has a comma.';
     reader.refuse(path, `expected an output such as DT(n), not "${text}". ${hint}`);

@@ -72,6 +72,16 @@ transitions:
   expect(nil).toEqual({ input: 'nil' });
 });
 
+test('names need not be ASCII, and such a variable still takes the type of its value', async () => {
+  const text = `states: [a, b]
+variables: { größe: 0.5 }
+inputs: { add: { höhe: 0..9 } }
+outputs: { grün: [x] }
+transitions: { go: { from: a, to: b, input: add, input-guard: größe * höhe == 3, output: grün(höhe) } }
+`;
+  expect((await run({ 'lock.yaml': text })).model.transitions[0].input).toEqual([{ input: 'add', höhe: 6 }]);
+});
+
 test('a fault in an operation is placed in the model', async () => {
   const operation = '|\n      int seen[2] = {0};\n      wrong += 1 + seen[code];';
   const { findings } = await run({ 'lock.yaml': lock.replace('wrong++;', operation) });
@@ -85,7 +95,7 @@ test.each([
   ['input: close', 'input: close\n    do: wrong = code', ':35: transitions.relock.do: code is not declared. It is'],
   ['wrong++', 'emit_clik()', ':23: transitions.refuse.do: emit_clik is not defined. Did you mean emit_click?'],
   ['wrong < 2', 'small(wrong)', ':22: transitions.refuse.domain-guard: small is not defined.'],
-  ['wrong < 2', '次数 < 2', ':22: transitions.refuse.domain-guard: '],
+  ['wrong < 2', '次数 < 2', ':22: transitions.refuse.domain-guard: 次数 is not declared.'],
   ['code: any', 'code: 9..1', ':5: inputs.key.code: the range 9..1 is empty.'],
   ['code: any', 'uint9_t code: any', ":5: inputs.key.uint9_t code: unknown type name 'uint9_t'"],
 ])('a mistake in its C, %s as %s, names its key', async (right, wrong, message) => {
