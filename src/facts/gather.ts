@@ -4,7 +4,7 @@ import type { Fact } from './fact.js';
 import { ffxFacts, readFfx } from './ffx.js';
 import { heptaneFacts } from './heptane.js';
 import { flowProbes, type Survey } from './survey.js';
-import { type FactTable, tableFacts } from './table.js';
+import { type FactTable, readPlace, tableFacts } from './table.js';
 
 export interface FactPlan {
   /** The probes that the facts need. */
@@ -18,6 +18,8 @@ export async function planFacts(
   ffxFiles: string[],
   table: FactTable,
 ): Promise<FactPlan> {
+  // A mistake in the table should not cost a build.
+  Object.keys(table.loops).forEach(readPlace);
   const files = await Promise.all(ffxFiles.map(readFfx));
   const totals =
     files.flat().some(({ attributes }) => attributes.totalcount !== undefined) ||

@@ -1,3 +1,4 @@
+import { LongpoleError } from '../support/errors.js';
 import { didYouMean } from '../support/suggest.js';
 import { type Fact, type Limits, unchecked } from './fact.js';
 import { findLoop } from './find-loop.js';
@@ -11,10 +12,16 @@ export interface FactTable {
   recursion: Record<string, number>;
 }
 
+export function readPlace(place: string): { file: string; line: number } {
+  const [, file, line] = /^(.+):(\d+)$/.exec(place) ?? [];
+  if (!file) throw new LongpoleError('usage', `Name the loop "${place}" as FILE:LINE, such as sort.c:12.`);
+  return { file, line: Number(line) };
+}
+
 export function tableFacts(survey: Survey, table: FactTable): Fact[] {
   const loops = Object.entries(table.loops).map(([place, limits]): Fact => {
-    const [, file, line] = /^(.+):(\d+)$/.exec(place) ?? [];
-    const loop = file ? findLoop(survey, file, Number(line)) : 'Name a loop as FILE:LINE.';
+    const { file, line } = readPlace(place);
+    const loop = findLoop(survey, file, line);
     if (typeof loop === 'string') return unchecked(`loop ${place}`, undefined, loop);
     return { kind: 'loop', loop, format: 'config', ...limits };
   });

@@ -1,4 +1,5 @@
 import { mentions } from '../subject/code/brackets.js';
+import { unescapeLetters } from '../subject/code/preprocessed.js';
 import { LongpoleError } from '../support/errors.js';
 import { didYouMean } from '../support/suggest.js';
 import { type Machine, slotsOf } from './machine.js';
@@ -9,9 +10,9 @@ export function inModelTerms(error: unknown, machine: Machine, { snippets, yaml 
   if (!(error instanceof LongpoleError)) return error;
   const known = [...machine.variables, ...slotsOf(machine)].map(({ name }) => name);
   const problems = new Map<string, { path: PropertyKey[]; message: string }>();
-  // gcc spells the letters of a name that are not ASCII by their numbers.
-  const log = error.message.replace(/\\U(000[\da-f]{5})/g, (_, hex) => String.fromCodePoint(Number.parseInt(hex, 16)));
-  for (const [, file, number, said] of log.matchAll(/^(.*?):(\d+):\d+: (?:fatal )?error: (.*)$/gm)) {
+  for (const [, file, number, said] of unescapeLetters(error.message).matchAll(
+    /^(.*?):(\d+):\d+: (?:fatal )?error: (.*)$/gm,
+  )) {
     const line = Number(number);
     const here = snippets.filter((each) => each.line <= line && line < each.line + each.text.split('\n').length);
     if (file !== machine.file || here.length === 0) continue;

@@ -294,7 +294,7 @@ describe('files of facts', () => {
   });
 
   it('counts bodies and activations for the table', async () => {
-    const loops = { 'main.c:2': { max: 3, total: 12 }, 'main.c:4': { min: 3, max: 3 }, main: { max: 1 } };
+    const loops = { 'main.c:2': { max: 3, total: 12 }, 'main.c:4': { min: 3, max: 3 } };
     const { rows } = await judged({ 'main.c': program }, { loops, recursion: { depth: 4, f: 1, g2: 1 } });
     expect(rows).toEqual([
       '2 broken 3 4',
@@ -303,7 +303,6 @@ describe('files of facts', () => {
       '7 unbounded null 2',
       '1 broken 4 5',
       '2 tight 1 1',
-      'table Name a loop as FILE:LINE.',
       'table The sources define no function g2.',
     ]);
   });

@@ -99,6 +99,18 @@ it("builds with the assembly that Heptane's annotation expands to", async () => 
   expect((await boundsOf(text, { fn: 'main' })).findings).toMatchObject([{ declared: 4, observed: 5 }]);
 });
 
+it.each([
+  ['f.c', 'größe', 'void größe(int n) {', '}'],
+  ['f.c', 'f', '#define f prefixed_f\nvoid f(int n) {', '}'],
+  ['f.cpp', 'Ring::operator()', 'struct Ring { int v; void operator()(int n) {', '} };'],
+])('finds the routine in %s that is called %s', async (name, fn, head, tail) => {
+  const cwd = workspace({ [name]: `volatile int sink;\n${head}\nwhile (n--) sink++; ${tail}` });
+  const loops = [`${name}:${head.split('\n').length + 2}=total 4`];
+  const found = await boundsOf('', { cwd, sources: [name], fn, inputs: ['n=0..5'], loops });
+  expect(found.bounds).toMatchObject([{ kind: 'loop-total', observed: 5 }]);
+  expect(found.findings[0].message).not.toContain('\\');
+});
+
 it('keeps the bytes of a literal that is not UTF-8', async () => {
   const text =
     'int f(void) { const char *volatile p = "\xb0C"; _Pragma("loopbound min 2 max 2") while (*p) p++; return 0; }';
@@ -118,6 +130,15 @@ it('judges time, cycle and stack bounds that are far from the truth', async () =
   const high = await boundsOf(walker, { 'max-time': '1s', 'max-stack': observed });
   expect(high.bounds.map(({ status }) => status)).toEqual(['unbounded', 'loose', 'tight']);
   expect(high.status).toBe(0);
+});
+
+it('holds the facts against the worst input for a limit', async () => {
+  const cwd = workspace({ 'f.c': walker });
+  const options = { cwd, recursion: ['f=3'], 'max-stack': 1e6, strategy: 'random' };
+  for (const seed of [1, 2, 3, 4]) {
+    const [depth, stack] = (await boundsOf(walker, { ...options, evals: 40, seed })).bounds;
+    expect(depth.observed).toBeGreaterThanOrEqual(stack.input.n + 1);
+  }
 });
 
 it('prints the table for a whole program, and replays what broke a bound', async () => {
@@ -144,6 +165,7 @@ it('prints the table for a whole program, and replays what broke a bound', async
 it.each([
   [{ loops: ['f.c:1'] }, /--loop: expected the form sort.c:12=8/],
   [{ loops: ['f.c:1=9..3'] }, /--loop: expected a loop bound/],
+  [{ loops: ['63=5'] }, /Name the loop "63" as FILE:LINE/],
   [{ recursion: ['f=deep'] }, /--recursion: expected a depth/],
   [{ facts: ['missing.ffx'] }, /Cannot read .*missing.ffx/],
 ])('refuses %j', async (options, message) => {

@@ -54,11 +54,17 @@ export class Program {
     return this.meantBy(nameIn(field(call, 'function')), caller);
   }
 
-  /** The routine under test: the function with its name, or of several, the one nearest to where it is defined. */
+  /**
+   * The routine under test: the function with its name, or of several, the one nearest to where it is defined. An
+   * operator, or a function that a macro renames, is known by its line alone.
+   */
   routinesAt(fn: string, { file, line }: Location): SourceFunction[] {
-    const named = this.named(/(\w+)\s*(<.*>)?\s*(\(.*)?$/.exec(fn)?.[1]);
+    const name = /(\p{ID_Continue}+)\s*(<.*>)?\s*(\(.*)?$/u.exec(fn)?.[1];
+    const named = this.named(name);
     const away = ({ location }: SourceFunction): number =>
       location.file === file ? Math.abs(location.line - line) : 1e9;
+    if (named.length === 0 && !this.gaps.some((gap) => gap.function === name))
+      return this.functions.filter((other) => away(other) === 0);
     return named.filter((other) => named.every((rival) => away(other) <= away(rival)));
   }
 

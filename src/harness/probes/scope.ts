@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { identifiersIn } from '../../condition/nodes.js';
+import { unescapeLetters } from '../../subject/code/preprocessed.js';
 import { partsOf } from '../../subject/parts.js';
 import type { Subject } from '../../subject/subject.js';
 import type { Program } from './program.js';
@@ -8,7 +9,7 @@ import type { SourceFunction } from './unit.js';
 
 function namesIn(node: Node): string[] {
   const members = node.descendantsOfType('call_expression').map((call) => nameIn(call.childForFieldName('function')));
-  return [...identifiersIn(node), ...members.flatMap((name) => name ?? [])];
+  return [...identifiersIn(node).map(unescapeLetters), ...members.flatMap((name) => name ?? [])];
 }
 
 /** The names that the description hands to the routine, such as a callback's. */

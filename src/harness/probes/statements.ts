@@ -1,5 +1,6 @@
 import type { Node } from 'web-tree-sitter';
 import { field } from '../../condition/nodes.js';
+import { unescapeLetters } from '../../subject/code/preprocessed.js';
 
 export const loopTypes = ['for_statement', 'while_statement', 'do_statement', 'for_range_loop'];
 export const functionTypes = ['function_definition', 'lambda_expression'];
@@ -48,7 +49,8 @@ export function statementsIn(node: Node): Node[] {
 /** The last part of the name that a declarator declares or a call names, such as `run` for `*Motor::run(int)`. */
 export function nameIn(node: Node | null): string | undefined {
   if (!node) return undefined;
-  if (/^(identifier|field_identifier|type_identifier|operator_name|destructor_name)$/.test(node.type)) return node.text;
+  if (/^(identifier|field_identifier|type_identifier|operator_name|destructor_name)$/.test(node.type))
+    return unescapeLetters(node.text);
   const inner = ['declarator', 'name', 'field'].map((name) => node.childForFieldName(name)).find(Boolean);
   return nameIn(inner ?? (/^(parenthesized|reference)_declarator$/.test(node.type) ? node.lastNamedChild : null));
 }

@@ -27,6 +27,11 @@ const keywordBeforeBlock = /^(if|for|while|switch|catch|__attribute__|noexcept|d
 export const isWeak = ({ head }: Definition): boolean => /\b_*weak_*\b/.test(head);
 export const isInline = ({ head }: Definition): boolean => /\b_*inline_*\b/.test(head);
 
+/** gcc writes letters beyond ASCII in identifiers as escapes. */
+export function unescapeLetters(text: string): string {
+  return text.replace(/\\U000([0-9a-f]{5})/g, (_, code) => String.fromCodePoint(Number.parseInt(code, 16)));
+}
+
 /** Undoes the C escapes in a file's name, as line markers and the assembler's directives spell it. */
 export function unescapeName(name: string): string {
   const bytes = Buffer.from(name)
@@ -57,9 +62,7 @@ export class Preprocessed {
     const args = [...timeless, ...flags, '-w', '-E', '-dD', '-x', language, path];
     const { ok, stdout, stderr } = await tryTool(compiler, args, { cwd });
     if (!ok) throw compileError(source, stderr);
-    // gcc writes letters beyond ASCII in identifiers as escapes.
-    const text = stdout.replace(/\\U000([0-9a-f]{5})/g, (_, code) => String.fromCodePoint(Number.parseInt(code, 16)));
-    return new Preprocessed(source, text);
+    return new Preprocessed(source, unescapeLetters(stdout));
   }
 
   mentions(name: string): boolean {

@@ -14,7 +14,7 @@ const standingWeight = 4;
 /** A space this small is likely to be enumerated, which restarts would undo. */
 const smallSpace = 2 ** 16;
 
-interface AttackOptions extends Omit<SearchOptions, 'onProgress'> {
+export interface AttackOptions extends Omit<SearchOptions, 'onProgress'> {
   /** Counts steps, and gives probe `p` as the feature `firstProbe + p`. */
   objective: Objective;
   firstProbe: number;
@@ -52,10 +52,10 @@ class Attack {
     });
   }
 
-  async run(): Promise<AttackOutcome> {
+  async run(shares: number[]): Promise<AttackOutcome> {
     const { keeper, options } = this;
     let spent = 0;
-    for (const pass of options.space.size <= smallSpace ? [] : passes) {
+    for (const pass of shares) {
       await this.searchUntil(spent + pass * exploring);
       const weights = this.weights();
       const whole = [...weights.values()].reduce((sum, weight) => sum + weight, 0);
@@ -111,5 +111,30 @@ class Attack {
 
 /** Searches for an input that breaks each aim in turn. The slowest input is seldom the worst for every loop. */
 export function attack(options: AttackOptions): Promise<AttackOutcome> {
-  return new Attack(options).run();
+  return new Attack(options).run(options.space.size <= smallSpace ? [] : passes);
+}
+
+/** The outcome, had it tried these inputs too. What they break is dated `now`. */
+export async function withInputs(
+  outcome: AttackOutcome,
+  options: AttackOptions,
+  starts: Uint8Array[],
+  now: Moment,
+): Promise<AttackOutcome> {
+  const added = await new Attack({
+    ...options,
+    starts,
+    budget: { evaluations: starts.length },
+    onProgress: () => {},
+  }).run([]);
+  const higher = (probe: number): AttackOutcome => (added.readings(probe) > outcome.readings(probe) ? added : outcome);
+  return {
+    ...outcome,
+    readings: (probe, bestFor = probe) => higher(bestFor).readings(probe, bestFor),
+    witness: (probe) => higher(probe).witness(probe),
+    brokenAfter: new Map([
+      ...Array.from(added.brokenAfter.keys(), (aim) => [aim, now] as const),
+      ...outcome.brokenAfter,
+    ]),
+  };
 }

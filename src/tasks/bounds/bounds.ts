@@ -1,6 +1,8 @@
 import { planFacts } from '../../facts/gather.js';
 import type { Finding, RoutineResult } from '../../result/schema.js';
+import type { Moment } from '../../search/gateway.js';
 import { prepareStrategy } from '../../search/registry.js';
+import { fromJson } from '../../space/json.js';
 import { readSubject } from '../../subject/read.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
@@ -11,7 +13,7 @@ import { attackLimitsOnTarget } from '../target/limits.js';
 import { identityOf, withWorkbench } from '../workbench.js';
 import { attackLimits, limitsOf, untried } from './costs.js';
 import { doubted, isFault } from './faults.js';
-import { attackFacts } from './flow.js';
+import { attackFacts, judgeFacts, tryOnFacts } from './flow.js';
 import { type Part, withShare } from './part.js';
 import { withProbes } from './probed.js';
 
@@ -39,6 +41,11 @@ function withoutRepeats(findings: Finding[]): Finding[] {
   return [...firsts.values()];
 }
 
+function spentBy(searches: Moment[]): Moment {
+  const total = (key: keyof Moment): number => searches.reduce((sum, search) => sum + search[key], 0);
+  return { evaluations: total('evaluations'), seconds: total('seconds') };
+}
+
 function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
   const notes = [...new Set(parts.flatMap((part) => part.notes))];
   const error = parts.find((part) => part.error)?.error;
@@ -55,8 +62,7 @@ function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
   }
   const undecided = !ran || bounds.some(({ status }) => status === 'undecided' || status === 'unchecked');
   return {
-    evaluations: parts.reduce((sum, part) => sum + part.evaluations, 0),
-    seconds: parts.reduce((sum, part) => sum + part.seconds, 0),
+    ...spentBy(parts),
     bounds,
     findings,
     ...(ran && faults.length === 0 && parts.every((part) => part.exact) && { exact: true }),
@@ -84,8 +90,8 @@ export async function boundsRoutine(routine: Routine, context: TaskContext): Pro
     const flow = await attackFacts({ ...bench, routine: own }, facts, guidance);
     return { flow, guidance, share: 1 / (weight + groups.length) };
   });
-  const parts: Part[] = [flow];
-  const starts = [...(guidance.starts ?? []), ...flow.records.slice(-mostStarts)];
+  const parts: Part[] = [];
+  const starts = [...(guidance.starts ?? []), ...flow.outcome.records.slice(-mostStarts)];
   for (const { metric, limits } of groups) {
     const own = withShare({ ...routine, metric, goal: 'worst' }, share);
     const from = { ...guidance, starts };
@@ -93,10 +99,20 @@ export async function boundsRoutine(routine: Routine, context: TaskContext): Pro
     else if (routine.target) parts.push(await attackLimitsOnTarget(own, context, subject, limits, from));
     else parts.push(await withWorkbench(own, context, (bench) => attackLimits(bench, limits, from), { subject }));
   }
+  // The worst input for a limit often runs some loop longer than any that the search of the facts met.
+  const worst = parts
+    .flatMap(({ bounds }) => bounds)
+    .flatMap(({ input }) => (input ? [fromJson(subject.shape, input)] : []));
+  const checked =
+    worst.length === 0 || context.signal.aborted
+      ? flow
+      : await withProbes(routine, context, { subject, instrument }, (bench) =>
+          tryOnFacts(bench, flow, worst, spentBy([flow.outcome, ...parts])),
+        );
   return {
     ...identityOf({ subject }),
     strategy: routine.strategy.name,
-    ...answerOf(parts),
+    ...answerOf([judgeFacts(subject.shape, checked), ...parts]),
     ...(context.signal.aborted && { interrupted: true }),
   };
 }

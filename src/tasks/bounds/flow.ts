@@ -5,23 +5,21 @@ import type { Survey } from '../../facts/survey.js';
 import { withoutUncalled } from '../../facts/uncalled.js';
 import type { Location } from '../../harness/module.js';
 import type { Bound, Finding } from '../../result/schema.js';
+import type { Moment } from '../../search/gateway.js';
 import { toJson } from '../../space/json.js';
+import type { InputShape } from '../../space/shape.js';
 import { shortPath } from '../../support/files.js';
 import type { Guidance } from '../exploration.js';
-import { type AttackOutcome, attack } from './attack.js';
+import { type AttackOptions, type AttackOutcome, attack, withInputs } from './attack.js';
 import type { Part } from './part.js';
 import type { ProbedBench } from './probed.js';
 
 const shown = ({ file, line }: Location): Location => ({ file: shortPath(file), line });
 
-function judged(
-  { space }: ProbedBench<Survey>,
-  claim: Claim,
-  outcome: AttackOutcome,
-): { bound: Bound; findings: Finding[] } {
+function judged(shape: InputShape, claim: Claim, outcome: AttackOutcome): { bound: Bound; findings: Finding[] } {
   const inputFor = (probe?: number): Bound['input'] => {
     const record = probe === undefined ? undefined : outcome.witness(probe);
-    return record && toJson(space.shape, record);
+    return record && toJson(shape, record);
   };
   const { bound, witness, breaches } = claim.judge(outcome.readings);
   const location = bound.location && shown(bound.location);
@@ -35,16 +33,17 @@ function judged(
   return { bound: { ...bound, location, input: inputFor(witness), brokenAfter }, findings };
 }
 
-/** Attacks every flow fact on a build that has the probes they need. `records` are the inputs that went furthest. */
-export async function attackFacts(
-  bench: ProbedBench<Survey>,
-  facts: Fact[],
-  guidance: Guidance,
-): Promise<Part & { records: Uint8Array[] }> {
-  const { routine, context, space, objective, firstProbe, data: survey } = bench;
-  const claims = claimsOf(survey, facts);
-  const outcome = await attack({
-    ...guidance,
+/** A search for inputs that break flow facts, before they are judged. Its findings are the faults that it met. */
+interface FactSearch extends Pick<Part, 'findings' | 'notes' | 'exact'> {
+  claims: Claim[];
+  outcome: AttackOutcome;
+}
+
+function optionsFor(
+  { routine, context, space, objective, firstProbe }: ProbedBench<Survey>,
+  claims: Claim[],
+): AttackOptions {
+  return {
     space,
     objective,
     firstProbe,
@@ -54,18 +53,39 @@ export async function attackFacts(
     seed: context.seed,
     signal: context.signal,
     onProgress: (moment) => context.onProgress({ kind: 'searching', ...moment }),
-  });
-  const { listed, notes } = withoutUncalled(claims, outcome.readings);
-  const verdicts = listed.map((claim) => judged(bench, claim, outcome));
-  const gaps = survey.gaps.map(({ location, reason }) => `${shown(location).file}:${location.line}: ${reason}.`);
+  };
+}
+
+/** Attacks every flow fact on a build that has the probes they need. */
+export async function attackFacts(bench: ProbedBench<Survey>, facts: Fact[], guidance: Guidance): Promise<FactSearch> {
+  const claims = claimsOf(bench.data, facts);
+  const outcome = await attack({ ...guidance, ...optionsFor(bench, claims) });
+  const gaps = bench.data.gaps.map(({ location, reason }) => `${shown(location).file}:${location.line}: ${reason}.`);
+  const findings = await bench.findings();
+  return { claims, outcome, findings, notes: [...gaps, ...bench.notes()], exact: outcome.exact && bench.isSure() };
+}
+
+/** Holds the facts against inputs that other searches had found by `now`. */
+export async function tryOnFacts(
+  bench: ProbedBench<Survey>,
+  search: FactSearch,
+  records: Uint8Array[],
+  now: Moment,
+): Promise<FactSearch> {
+  const outcome = await withInputs(search.outcome, optionsFor(bench, search.claims), records, now);
+  return { ...search, outcome, notes: [...search.notes, ...bench.notes()] };
+}
+
+export function judgeFacts(shape: InputShape, { claims, outcome, findings, notes, exact }: FactSearch): Part {
+  const { listed, notes: unlisted } = withoutUncalled(claims, outcome.readings);
+  const verdicts = listed.map((claim) => judged(shape, claim, outcome));
   return {
     bounds: withSuggestions(verdicts.map(({ bound }) => bound)),
-    findings: [...verdicts.flatMap(({ findings }) => findings), ...(await bench.findings())],
-    notes: [...gaps, ...notes, ...bench.notes()],
+    findings: [...verdicts.flatMap((verdict) => verdict.findings), ...findings],
+    notes: [...unlisted, ...notes],
     evaluations: outcome.evaluations,
     seconds: outcome.seconds,
     ran: outcome.cleanRuns > 0,
-    exact: outcome.exact && bench.isSure(),
-    records: outcome.records,
+    exact,
   };
 }
