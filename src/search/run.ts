@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Dictionary } from '../space/moves/dictionary.js';
 import type { Elite } from './elites.js';
 import { type Ending, type Found, Gateway, type GatewayOptions, type Moment } from './gateway.js';
 import { prepareStrategy, type StrategyRequest } from './registry.js';
@@ -26,6 +27,10 @@ export interface SearchOutcome extends SearchProgress {
   elites: Elite[];
   /** The improvements in order, thinned when there are over a thousand. */
   history: (Moment & { cost: number })[];
+  /** Inputs that the strategy kept for what they reach rather than for their cost. */
+  landmarks: Uint8Array[];
+  /** The tokens that were given, and the constants that the routine was seen to compare with. */
+  dictionary: Dictionary;
   ending: Ending;
   /** Every input ran and the objective is not noisy, so no input has a lower cost than the best. */
   exact: boolean;
@@ -72,7 +77,8 @@ export async function runSearch(options: SearchOptions): Promise<SearchOutcome> 
   const gateway = new Gateway(options);
   const strategy = create(gateway);
   const ending = await drive(gateway, strategy, options);
-  const { best, spent, history } = gateway;
+  const { best, spent, history, dictionary } = gateway;
   const exact = strategy.exhausted === true && !gateway.cutShort && !gateway.noisy;
-  return { best, ...spent, history, elites: gateway.elites.members, ending, exact };
+  const landmarks = strategy.landmarks?.() ?? [];
+  return { best, ...spent, history, elites: gateway.elites.members, landmarks, dictionary, ending, exact };
 }

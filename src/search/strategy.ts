@@ -21,7 +21,7 @@ export interface SearchContext {
   readonly featureCount: number;
   /** The lowest score so far, infeasible or not. It is `Infinity` until an input has run without a fault. */
   readonly incumbent: Readonly<Scored>;
-  /** Real executions so far. */
+  /** Inputs tried so far, rejected ones included. */
   readonly evaluations: number;
   /** The most there will be: `Infinity` when the budget is a time. */
   readonly evaluationLimit: number;
@@ -51,6 +51,8 @@ export interface Strategy {
   tell(results: Results): void;
   /** Learns of inputs that it did not ask for: the user's starting inputs, or the best of other workers. */
   adopt?(results: Results): void;
+  /** Inputs that it keeps for what they reach rather than for their cost. */
+  landmarks?(): Uint8Array[];
   /** Every input of the space has been asked for. */
   readonly exhausted?: boolean;
 }

@@ -3,10 +3,11 @@ import { stepsObjective } from '../objectives/steps.js';
 import type { Moment } from '../search/gateway.js';
 import type { Objective } from '../search/objective.js';
 import { type Budget, type Found, runSearch, type SearchOptions, type SearchOutcome } from '../search/run.js';
-import { Random } from '../space/random.js';
 import type { Space } from '../space/space.js';
+import { after, leftOf, outset, shareOf } from './budgets.js';
 import type { TaskContext } from './context.js';
 import type { Candidate, Exploration, Guidance } from './exploration.js';
+import { irregularInputs } from './irregular/irregular.js';
 import type { Routine } from './options.js';
 import type { Workbench } from './workbench.js';
 
@@ -15,13 +16,9 @@ const countingShare = 0.7;
 /** After another search has done the counting, its finds only need to be counted again. */
 const recountingShare = 0.15;
 const countingPatience = 0.2;
+/** Of what is left after the counting. */
+const irregularShare = 0.3;
 const mostChampions = 4;
-
-export const after = (start: Moment, moment: Moment): Moment => ({
-  evaluations: start.evaluations + moment.evaluations,
-  seconds: start.seconds + moment.seconds,
-});
-export const outset: Moment = { evaluations: 0, seconds: 0 };
 
 /** `sign` turns a cost back into an amount, where amounts may be negative. */
 export function climb(
@@ -61,55 +58,44 @@ export function explorationOf(outcome: SearchOutcome, start = outset): Explorati
   };
 }
 
-/** Counts cannot see mispredicted branches, of which random inputs have the most. */
-function patternless({ space, context }: Workbench): Uint8Array[] {
-  const random = new Random(context.seed);
-  return Array.from({ length: 4 }, () => {
-    const record = new Uint8Array(space.stride);
-    space.drawUniform(record, 0, random);
-    return record;
-  });
-}
-
-async function exploreTime(
-  bench: Workbench,
-  { seconds, evaluations }: Budget,
-  guidance: Guidance,
-): Promise<Exploration> {
-  const share = guidance.countingShare ?? countingShare;
+async function exploreTime(bench: Workbench, whole: Budget, guidance: Guidance): Promise<Exploration> {
   const { host, routine, context } = bench;
-  const budget = {
-    seconds: seconds && seconds * share,
-    evaluations: evaluations && Math.ceil(evaluations * share),
-    patience: countingPatience,
-  };
-  const counted = explorationOf(
-    await climb(bench, stepsObjective(host, routine.goal), 'steps', { ...guidance, budget }),
-  );
-  const left = {
-    seconds: seconds && seconds - counted.seconds,
-    evaluations: evaluations && evaluations - counted.evaluations,
-  };
+  const budget = { ...shareOf(whole, guidance.countingShare ?? countingShare), patience: countingPatience };
+  const counting = await climb(bench, stepsObjective(host, routine.goal), 'steps', { ...guidance, budget });
+  const counted = explorationOf(counting);
+  const left = leftOf(whole, counted);
   const spent = (left.seconds ?? 1) <= 0 || left.evaluations === 0;
   if (counted.candidates.length === 0 || bench.space.size === 1 || spent || context.signal.aborted)
     return { ...counted, history: [], stepHistory: counted.history, exact: false };
 
+  const seeds = [...counted.candidates.map(({ record }) => record), ...(guidance.starts ?? [])];
+  const irregular =
+    routine.goal === 'worst'
+      ? await irregularInputs(bench, counting, shareOf(left, irregularShare))
+      : { ...outset, records: [] };
+  const start = after(counted, irregular);
   const { timeObjective } = await import('../objectives/time.js');
   const objective = timeObjective(host, await bench.sampler(), routine.goal);
   const champions: Candidate[] = [];
   const onImprovement = (found: Found): void => {
     guidance.onImprovement?.(found);
-    champions.unshift({ record: found.record, foundAfter: after(counted, found.foundAfter) });
+    champions.unshift({ record: found.record, foundAfter: after(start, found.foundAfter) });
     champions.length = Math.min(champions.length, mostChampions);
   };
-  const starts = [...counted.candidates.map(({ record }) => record), ...(guidance.starts ?? []), ...patternless(bench)];
-  const timed = await climb(bench, objective, 'ticks', { ...guidance, starts, budget: left, onImprovement }, counted);
+  const starts = [seeds[0], ...irregular.records, ...seeds.slice(1)];
+  const options = { ...guidance, starts, budget: leftOf(whole, start), onImprovement };
+  const timed = await climb(bench, objective, 'ticks', options, start);
   // The input with the most steps is always a finalist, and keeps its place unless another is measurably slower.
   const [mostSteps, ...others] = counted.candidates;
   return {
-    ...explorationOf(timed, counted),
+    ...explorationOf(timed, start),
     stepHistory: counted.history,
-    candidates: [mostSteps, ...champions, ...others.slice(0, 2)],
+    candidates: [
+      mostSteps,
+      ...champions,
+      ...irregular.records.slice(0, 1).map((record) => ({ record, foundAfter: start })),
+      ...others.slice(0, 2),
+    ],
   };
 }
 

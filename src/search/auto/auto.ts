@@ -131,6 +131,11 @@ class Auto implements Strategy {
     this.bestScore = this.context.incumbent.score;
   }
 
+  /** The newest first. */
+  landmarks(): Uint8Array[] {
+    return this.workshop.archive.entries.map(({ record }) => record).reverse();
+  }
+
   /** A tactic spent its turn on a trace and has no candidate, so the champion fills the batch. */
   private fallBack(records: Uint8Array, limit: number): number {
     this.schedule.charge(this.current, Math.max(1, this.spending() - this.charged), 0);

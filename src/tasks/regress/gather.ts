@@ -3,8 +3,9 @@ import type { Moment } from '../../search/gateway.js';
 import type { Budget } from '../../search/run.js';
 import { Random } from '../../space/random.js';
 import type { Both } from '../../timing/paired-verdict.js';
+import { after, outset } from '../budgets.js';
 import type { Guidance } from '../exploration.js';
-import { after, climb, outset } from '../explore.js';
+import { climb } from '../explore.js';
 import { asIs, distinct, translator, withRandomArrays } from './inputs.js';
 import { dearestOf, isPriced, isTimed, type Priced, type Replay, type Version } from './version.js';
 

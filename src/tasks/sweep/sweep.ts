@@ -1,11 +1,12 @@
 import type { RoutineResult } from '../../result/schema.js';
 import { Space } from '../../space/space.js';
 import { LongpoleError } from '../../support/errors.js';
+import { outset } from '../budgets.js';
 import { type Case, finalistsOf, winnerAmong } from '../cases.js';
 import { conclude } from '../conclude.js';
 import { costIn } from '../cost.js';
 import type { Exploration, Guidance } from '../exploration.js';
-import { exploreRest, outset } from '../explore.js';
+import { exploreRest } from '../explore.js';
 import type { Workbench } from '../workbench.js';
 import { type SweepRange, sizesOf } from './range.js';
 import { pinned, stretched } from './resize.js';
