@@ -16,10 +16,14 @@ const survivors = 6;
 /** The lower of two samples leaves out an interrupt. */
 const samplesEach = 2;
 
-function roughened(space: Space, mutator: Mutator, random: Random, parent: Uint8Array): Uint8Array {
+function varied(space: Space, mutator: Mutator, random: Random, parent: Uint8Array): Uint8Array {
   const child = parent.slice();
   const arrays = space.columns.filter(({ sequence }) => sequence.count(parent, 0) > 1).length;
-  if (arrays === 0 || random.below(16) === 0) space.drawUniform(child, 0, random);
+  const kind = random.below(16);
+  // Slow operands and slow paths in library code are as hidden from counts, and any move may lead to them.
+  if (kind === 0) space.drawUniform(child, 0, random);
+  else if (kind === 1) mutator.drawPatterned(child, 0);
+  else if (kind < 4 || arrays === 0) for (let left = random.scale(4); left > 0; left--) mutator.mutate(child, 0);
   else {
     const share = random.bits() < 0 ? 1 : 1 / arrays;
     mutator.paint(child, 0, false, (edit) => edit.count > 1 && random.chance(share) && roughen(edit));
@@ -50,7 +54,7 @@ export async function irregularInputs(
   const draw = (): Uint8Array => {
     if (words.length > 1 && random.below(3) === 0) return weave(space, random, words);
     const pool = parents.length > 0 && random.below(4) > 0 ? parents : seeds;
-    return roughened(space, mutator, random, pool[random.scale(pool.length) - 1]);
+    return varied(space, mutator, random, pool[random.scale(pool.length) - 1]);
   };
   const broods = new Broods(bench, leftOf(budget, learnt), 1 + samplesEach);
   const leaders: Uint8Array[] = [];
