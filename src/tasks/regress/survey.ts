@@ -1,5 +1,5 @@
+import { outset } from '../budgets.js';
 import type { Guidance } from '../exploration.js';
-import { outset } from '../explore.js';
 import { faultNote } from './faults.js';
 import type { Gated } from './gate.js';
 import { shareOfBudget } from './gather.js';
