@@ -46,6 +46,8 @@ function flagsFor(subject: Subject, source: Source, { variant, architecture }: C
   const checks = source.flags.includes('-fno-sanitize=bounds') ? [] : [`-fsanitize=${gcc ? '' : 'array-'}bounds`];
   const counting = [
     gcc ? '-fsanitize-coverage=trace-pc,trace-cmp' : '-fsanitize-coverage=bb,no-prune,trace-pc,trace-cmp',
+    // Or a block that holds only one of libc's inline checks has no line of its caller's.
+    ...(gcc ? ['-gstatement-frontiers'] : []),
     ...['-fno-sanitize=all', ...checks, '-fno-sanitize-recover=all', '-fplt'],
     // Copies are checked against their destination. stdio's checks are left out: they would bypass the user's own printf.
     ...['-U_FORTIFY_SOURCE', '-D_FORTIFY_SOURCE=1', '-D_BITS_STDIO2_H', '-fstack-protector-strong'],

@@ -156,6 +156,20 @@ test.each(builds)('unreached code is what the routine could run and no input did
   expect(unreached[2].lastLine).toBeLessThan(15);
 });
 
+test("a copy's bytes go to its own line, though its branch holds nothing else", async () => {
+  const code = `#include <string.h>
+__attribute__((noinline)) void copy(char *to, const char *from, unsigned long n) {
+  if (n > 4)
+    memmove(to, from, n);
+  else
+    *to = *from;
+}
+char a[512], b[512];
+void f(unsigned n) { copy(a, b, n); }`;
+  const { explanation } = await run(code, { inputs: ['n=0..500'] });
+  expect(explanation.lines[0]).toMatchObject({ line: 4, steps: 501 });
+});
+
 test('a missing function is not blamed on the inputs', async () => {
   const { findings, notes } = await run('void gone(int);\nvoid f(int n) { gone(n); }');
   expect([findings[0].kind, notes]).toEqual(['undefined-symbol', undefined]);
