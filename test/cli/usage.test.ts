@@ -67,7 +67,7 @@ test('report writes through a link, and never turns a result into text in place'
   symlinkSync('page.txt', join(cwd, 'link'));
   await longpole(cwd, 'report', 'a.json', '--output', 'link');
   expect(readFileSync(join(cwd, 'page.txt'), 'utf8')).toContain('Slowest input');
-  expect((await longpole(cwd, 'report', 'a.json', '--output', './a.json')).status).toBe(2);
+  expect((await longpole(cwd, 'report', 'a.json', '--format', 'text', '--output', './a.json')).status).toBe(2);
   expect(readFileSync(join(cwd, 'a.json'), 'utf8')).toBe(saved);
 });
 
