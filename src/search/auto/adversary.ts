@@ -9,6 +9,9 @@ import type { Tactic, Workshop } from './workshop.js';
 const MOST_ELEMENTS = 4096;
 /** When neither element is the suspect, the one that recurs more in this many further comparisons is fixed. */
 const LOOKAHEAD = 8;
+const TRACES_PER_TURN = 8;
+/** As much as two gains: a trace costs what several broods do. */
+const TRACE_REWARD = 2;
 
 /** One attempt to order an array against the routine. */
 interface Game {
@@ -56,6 +59,11 @@ export class Adversary implements Tactic {
     this.input = space.simplest();
   }
 
+  /** A game shows its worth only at its end, so it is seen through until one has been lost. */
+  get reward(): number {
+    return this.game && this.losses === 0 ? TRACES_PER_TURN * TRACE_REWARD : 0;
+  }
+
   ready(): boolean {
     return this.columns.length > 0 && (this.game !== undefined || this.workshop.context.effort >= this.nextGame);
   }
@@ -64,16 +72,19 @@ export class Adversary implements Tactic {
     const { context } = this.workshop;
     const before = context.effort;
     const game = this.game ?? this.begin();
-    const elements = this.write(game);
-    const changed = this.answer(game, await this.trace(this.input), elements);
+    let changed = true;
+    for (let traces = 0; changed && traces < TRACES_PER_TURN; traces++) {
+      const elements = this.write(game);
+      changed = this.answer(game, await this.trace(this.input), elements);
+    }
     this.spent += context.effort - before;
     this.game = changed ? game : undefined;
-    if (changed) return 0;
     copyBytes(records, 0, this.input, 0, this.input.length);
     return 1;
   }
 
   tell({ scores }: Results): void {
+    if (this.game) return;
     const { incumbent, effort } = this.workshop.context;
     const won = scores[0] <= incumbent.score && scores[0] < this.bestScore;
     this.bestScore = Math.min(this.bestScore, scores[0]);
