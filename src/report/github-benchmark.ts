@@ -2,6 +2,7 @@ import type { MeasuredCase, Result, RoutineResult } from '../result/schema.js';
 import { unitNames } from '../support/units.js';
 import { printable } from './printable.js';
 import { changeText } from './regress-text.js';
+import { numberRepeats } from './summary.js';
 
 interface Point {
   name: string;
@@ -42,5 +43,7 @@ function routinePoints(routine: RoutineResult): Point[] {
 
 /** For github-action-benchmark's `customSmallerIsBetter`. */
 export function githubBenchmark({ routines }: Result): string {
-  return `${JSON.stringify(routines.flatMap(routinePoints), null, 2)}\n`;
+  const unique = numberRepeats();
+  const points = routines.flatMap(routinePoints).map((point) => ({ ...point, name: unique(point.name) }));
+  return `${JSON.stringify(points, null, 2)}\n`;
 }

@@ -25,8 +25,11 @@ function effortLine({ evaluations, seconds, foundAfter, exact }: RoutineResult, 
   return `${counted(evaluations, 'evaluation')} in ${duration(seconds)}${when}.${exact ? ' Every input was tried.' : ''}`;
 }
 
-export function coverageText({ criterion = 'branch', covered = 0, total = 0, cases = [] }: RoutineResult): string {
-  return `${grouped(covered)} of ${grouped(total)} ${wording[criterion].items} by ${counted(cases.length, 'case')}`;
+export const coveredItems = ({ criterion = 'branch' }: RoutineResult): string => wording[criterion].items;
+
+export function coverageText(routine: RoutineResult): string {
+  const { covered = 0, total = 0, cases = [] } = routine;
+  return `${grouped(covered)} of ${grouped(total)} ${coveredItems(routine)} by ${counted(cases.length, 'case')}`;
 }
 
 function coverageLines(routine: RoutineResult, { columns }: TextStyle): string[] {
@@ -42,17 +45,27 @@ function coverageLines(routine: RoutineResult, { columns }: TextStyle): string[]
   ];
 }
 
+export function specificationLines({ specification = {} }: RoutineResult): string[] {
+  return Object.entries(specification).flatMap(([name, text]) => (text ? printable(`${name}: ${text}`) : []));
+}
+
+/** What `solve` or `falsify` looked for in vain. */
+export function notFoundText({ solution, specification, findings }: RoutineResult): string | undefined {
+  if (solution === null) return 'No solution found.';
+  if (solution || !specification || findings.length > 0) return undefined;
+  return `No ${specification.ensure ? 'counterexample' : 'run-time error'} found.`;
+}
+
 /** The answer of `solve`, `falsify` or `cover`. A counterexample is among the findings. */
 export function goalLines(routine: RoutineResult, style: TextStyle): string[] {
-  const { criterion, solution, specification, findings } = routine;
+  const { criterion, solution, specification } = routine;
   if (criterion) return coverageLines(routine, style);
   if (solution === undefined && !specification) return [];
-  const lines = Object.entries(specification ?? {}).flatMap(([name, text]) =>
-    text ? [printable(`${name}: ${text}`)] : [],
+  const answer = solution
+    ? ['Solution:', ...indented(inputLines(solution, style.columns - 4))]
+    : (notFoundText(routine) ?? []);
+  return specificationLines(routine).concat(
+    answer,
+    effortLine(routine, solution ? 'the solution' : 'the counterexample'),
   );
-  if (solution) lines.push('Solution:', ...indented(inputLines(solution, style.columns - 4)));
-  else if (solution === null) lines.push('No solution found.');
-  else if (findings.length === 0)
-    lines.push(`No ${specification?.ensure ? 'counterexample' : 'run-time error'} found.`);
-  return [...lines, effortLine(routine, solution ? 'the solution' : 'the counterexample')];
 }

@@ -4,6 +4,7 @@ import { shortfallOf } from '../result/shards.js';
 import { outcomeOf } from '../result/status.js';
 import { printable } from './printable.js';
 import { plainText } from './routine-text.js';
+import { numberRepeats } from './summary.js';
 
 /** XML cannot hold these, even as references. */
 const legal = (text: string): string => text.replace(/[\p{Cs}\ufffe\uffff]/gu, '\ufffd');
@@ -35,11 +36,12 @@ function problemOf(routine: RoutineResult, details: string): Partial<TestCase> |
 /** One test case for each routine. A run that lacks a shard has one more, which is an error. */
 export function junit(result: Result): string {
   const suite = line(`longpole.${result.command}`);
+  const unique = numberRepeats();
   const cases = result.routines.map((routine) => {
     const details = legal(plainText(routine));
     const outcome = problemOf(routine, details) ?? { 'system-out': details };
     return {
-      '@_name': line(routine.name),
+      '@_name': unique(line(routine.name)),
       '@_classname': suite,
       '@_time': routine.seconds.toFixed(3),
       ...outcome,

@@ -5,7 +5,7 @@ import { counted } from '../support/units.js';
 import { printable } from './printable.js';
 import { changeText } from './regress-text.js';
 import { plainText } from './routine-text.js';
-import { answerText, byAttention, hasSlowPath, statusText } from './summary.js';
+import { answerText, byAttention, hasSlowPath, statusWords } from './summary.js';
 import { plainStyle } from './terminal.js';
 import { closingText } from './text.js';
 
@@ -36,7 +36,7 @@ function tableOf(routines: RoutineResult[]): string {
   const compared = routines.some(({ verdict }) => verdict);
   const rows = routines.map((routine) => [
     cell(routine.name),
-    `${markOf(routine)} ${statusText(routine)}`,
+    `${markOf(routine)} ${statusWords(routine).join(', ')}`,
     cell(answerText(routine)),
     ...(compared ? [changeText(routine)] : []),
   ]);

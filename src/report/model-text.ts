@@ -60,8 +60,13 @@ function pathLines({ paths, toward }: ModelResult, style: TextStyle): string[] {
   return ['', `The best-ranked path through each transition, toward ${toward}:`, ...indented(lines)];
 }
 
+/** How many have the status, as `3 of 5`. */
+export function shareOf(things: { status: string }[], wanted: string): string {
+  return `${things.filter(({ status }) => status === wanted).length} of ${things.length}`;
+}
+
 function tally(things: { status: string }[], wanted: string, noun: string): string {
-  return `${things.filter(({ status }) => status === wanted).length} of ${counted(things.length, noun)}`;
+  return `${shareOf(things, wanted)} ${noun}${things.length === 1 ? '' : 's'}`;
 }
 
 export function reachText({ transitions }: ModelResult): string {

@@ -2,7 +2,7 @@ import type { Change } from '../result/change.js';
 import { shortName } from '../result/revision.js';
 import type { RoutineResult } from '../result/schema.js';
 import type { Json } from '../support/json.js';
-import { counted, duration, figure, grouped, percent, unitName } from '../support/units.js';
+import { amount, counted, duration, figure, grouped, percent, unitName } from '../support/units.js';
 import { inputLines } from './input-text.js';
 import { placeOf } from './place.js';
 import { printable } from './printable.js';
@@ -57,7 +57,7 @@ export function asidesOf({ change }: RoutineResult): Aside[] {
     asides.push({ title: 'Discovery', text, isWarning: false, input: discovery.input });
   }
   if (gap?.slowPath) {
-    const text = `this input went from ${worstText(gap)}. The gate judges only the worst case, which is dearer still:`;
+    const text = `this input went from ${grouped(gap.old)} to ${printable(amount(gap.new, gap.unit))}. The gate judges only the worst case, which is dearer still:`;
     asides.push({ title: 'A slower path', text, isWarning: true, input: gap.input });
   }
   return asides;

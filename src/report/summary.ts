@@ -21,23 +21,23 @@ export function byAttention(a: RoutineResult, b: RoutineResult): number {
   return rankOf(a) - rankOf(b) || Number(hasSlowPath(b)) - Number(hasSlowPath(a));
 }
 
-function cleanText(routine: RoutineResult): string {
+function cleanWords(routine: RoutineResult): string[] {
   const { verdict, change, accepted, solution } = routine;
-  if (!verdict) return change?.added ? 'new' : accepted ? 'accepted' : solution ? 'solved' : 'no findings';
+  if (!verdict) return [change?.added ? 'new' : accepted ? 'accepted' : solution ? 'solved' : 'no findings'];
   return [
     verdict,
     ...(hasSlowPath(routine) ? ['with a slower path'] : []),
     ...(change?.shared ? [`${counted(change.shared.length, 'file')} not compared`] : []),
-  ].join(', ');
+  ];
 }
 
-/** How it fared. This holds none of the user's text. */
-export function statusText(routine: RoutineResult): string {
+/** How it fared, and any reservations. This holds none of the user's text. */
+export function statusWords(routine: RoutineResult): string[] {
   const outcome = outcomeOf(routine);
-  if (outcome === 'clean') return cleanText(routine);
-  if (outcome !== 'finding') return outcome === 'failed' ? 'could not run' : outcome;
+  if (outcome === 'clean') return cleanWords(routine);
+  if (outcome !== 'finding') return [outcome === 'failed' ? 'could not run' : outcome];
   const kinds = new Set(routine.findings.map(({ kind }) => (kind === 'regression' ? 'regressed' : kind)));
-  return [...kinds].join(', ') || 'no solution found';
+  return kinds.size > 0 ? [...kinds] : ['no solution found'];
 }
 
 function casesText(routine: RoutineResult): string {
@@ -66,4 +66,14 @@ export function answerText(routine: RoutineResult): string {
   if (specification || solution === null) return `none in ${counted(routine.evaluations, 'evaluation')}`;
   const amount = amountOf(routine.best, routine);
   return amount ? `${routine.goal ?? 'worst'} case ${amountText(amount)}` : '';
+}
+
+/** Numbers each name that came before, since CI systems keep only one of those that share a name. */
+export function numberRepeats(): (name: string) => string {
+  const seen = new Map<string, number>();
+  return (name) => {
+    const count = (seen.get(name) ?? 0) + 1;
+    seen.set(name, count);
+    return count > 1 ? `${name} (${count})` : name;
+  };
 }

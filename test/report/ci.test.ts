@@ -87,6 +87,13 @@ test('a condition that was not solved fails in every format, as its exit status 
   expect(await render(unsolved)).toContain('2 routines: findings in solve.');
 });
 
+test('two results of one routine keep apart, since CI systems drop a repeated name', async () => {
+  const twice = resultOf(sortRoutine, sortRoutine);
+  const { testcase } = parse(await render(twice, 'junit')).testsuites.testsuite;
+  expect(testcase.map(({ name }) => name)).toEqual(['sort', 'sort (2)']);
+  expect(new Set(JSON.parse(await render(twice, 'github-benchmark')).map(({ name }) => name)).size).toBe(4);
+});
+
 test('a routine on which no input ran is not counted as having no findings', async () => {
   expect(await render(resultOf({ ...sortRoutine, best: null }, sortRoutine))).toContain('undecided on sort.');
 });

@@ -98,6 +98,24 @@ test('one page holds loop counts, growth, history and a comparison', async () =>
   expect(await page.locator(':target h2').textContent()).toBe('scan');
 });
 
+test('a printed page keeps what falsify and model found, and its tables fit the sheet', async () => {
+  const bare = { name: 'f', evaluations: 9, seconds: 1, findings: [] };
+  const transitions = [{ name: 'open', ranks: { feasibility: 0, temporal: 1 }, timing: 'none', status: 'reached' }];
+  const paths = [{ through: ['open'], transitions: ['open', 'shut'], rank: 1, status: 'infeasible', fired: 1 }];
+  const location = { file: `${'a_long_folder/'.repeat(6)}f.c`, line: 1 };
+  const result = resultOf(
+    { ...bare, specification: { ensure: 'result > 0' } },
+    { ...bare, model: { toward: 'stress', events: 2, states: [], transitions, paths } },
+    { ...bare, location, bounds: [{ kind: 'loop', status: 'tight', declared: 8, observed: 8, location }] },
+  );
+  const page = await open(await render(result, 'html'), { viewport: { width: 700, height: 900 } });
+  await page.emulateMedia({ media: 'print' });
+  const text = await page.locator('main').innerText();
+  expect(text).toMatch(/No counterexample found.\s+ensure: result > 0/);
+  expect(text).toMatch(/open, shut\s+1\s+1 of 2\s+infeasible/);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(700);
+});
+
 test("users' text stays text, wherever it is", async () => {
   const text = '</style></svg></pre>"\'><img src=x><script>document.title=1</script>&amp;';
   const location = { file: text, line: 1 };

@@ -51,3 +51,6 @@ export function meter(share: number, tone: Tone | 'worst' = 'worst', limit?: num
 }
 
 export const code = (text: Content): Markup => html`<code>${text}</code>`;
+
+/** Small print under a cell's text. */
+export const aside = (text: string): Content => text && html`<small class="aside">${text}</small>`;

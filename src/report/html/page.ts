@@ -7,7 +7,7 @@ import { changeText } from '../regress-text.js';
 import { answerText, byAttention } from '../summary.js';
 import { plainStyle } from '../terminal.js';
 import { closingText, text } from '../text.js';
-import { type Content, code, html, meter, panel, table } from './markup.js';
+import { aside, type Content, code, html, meter, panel, table } from './markup.js';
 import { outcomeBadge, remark, routineSection } from './routine.js';
 import { style } from './style.js';
 import { ratioOf, ratioText } from './tiles.js';
@@ -30,8 +30,7 @@ function overview(routines: RoutineResult[]): Content {
     .map(([index, routine]) => {
       const [usual, ratio] = [amountOf(routine.typical, routine), ratioOf(routine)];
       return [
-        html`<a href="#routine-${index + 1}">${code(routine.name)}</a>`,
-        html`<span class="soft">${placeOf(routine.location)}</span>`,
+        html`<a href="#routine-${index + 1}">${code(routine.name)}</a>${aside(placeOf(routine.location))}`,
         outcomeBadge(routine),
         answerText(routine),
         changeText(routine),
@@ -40,8 +39,8 @@ function overview(routines: RoutineResult[]): Content {
         ratio !== undefined && meter(Math.log(ratio) / Math.log(widest)),
       ];
     });
-  const heading = ['', '', '', 'found', 'change', 'typical', 'ratio', 'log scale'];
-  return html`<section>${panel(counted(routines.length, 'routine'), table(heading, rows, 'llllrrrl'), { wide: true })}</section>\n`;
+  const heading = ['', '', 'found', 'change', 'typical', 'ratio', 'log scale'];
+  return html`<section>${panel(counted(routines.length, 'routine'), table(heading, rows, 'lllrrrl'), { wide: true })}</section>\n`;
 }
 
 /** One page with no script, and nothing to fetch. */

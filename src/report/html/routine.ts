@@ -1,16 +1,17 @@
 import type { Finding, RoutineResult } from '../../result/schema.js';
 import { type Outcome, outcomeOf } from '../../result/status.js';
 import { counted } from '../../support/units.js';
+import { notFoundText, specificationLines } from '../goal-text.js';
 import { placeOf } from '../place.js';
 import { acceptedText, asidesOf, timingSentences } from '../regress-text.js';
 import { extremeOf, plainText } from '../routine-text.js';
-import { hasSlowPath, statusText } from '../summary.js';
+import { statusWords } from '../summary.js';
 import { acceptancesPanel, comparisonPanels, convergencePanels, growthPanel } from './curves.js';
 import { distributionsPanel } from './distributions.js';
 import { inputPicture, inputText } from './input.js';
 import { badge, type Content, code, html, panel, type Tone } from './markup.js';
 import { functionsPanel, sourcePanel } from './source.js';
-import { boundsPanel, casesPanel, modelPanel } from './tables.js';
+import { boundsPanel, casesPanel, modelPanel, pathsPanel } from './tables.js';
 import { tiles } from './tiles.js';
 
 const tones: Record<Outcome, Tone> = {
@@ -23,7 +24,7 @@ const tones: Record<Outcome, Tone> = {
 
 export function outcomeBadge(routine: RoutineResult): Content {
   const tone = tones[outcomeOf(routine)];
-  return badge(statusText(routine), tone === 'good' && hasSlowPath(routine) ? 'doubt' : tone);
+  return statusWords(routine).map((words, index) => [badge(words, tone === 'good' && index > 0 ? 'doubt' : tone), ' ']);
 }
 
 export function remark(tone: Tone, title: string, ...body: Content[]): Content {
@@ -62,6 +63,13 @@ function remarks(routine: RoutineResult): Content {
   ];
 }
 
+function specificationPanel(routine: RoutineResult): Content {
+  const [lines, notFound] = [specificationLines(routine), notFoundText(routine)];
+  if (lines.length === 0 && !notFound) return undefined;
+  const caption = notFound && (routine.exact ? 'Every input was tried.' : 'That is no proof that there is none.');
+  return panel(notFound ?? 'Specification', html`<pre>${lines.join('\n')}</pre>`, { caption, wide: true });
+}
+
 function inputPanel(routine: RoutineResult): Content {
   const { best, solution, explanation } = routine;
   if (solution) return panel('Solution', inputPicture(solution));
@@ -79,8 +87,10 @@ export function routineSection(routine: RoutineResult, index: number, opposite?:
     Boolean,
   );
   const panels = [
+    specificationPanel(routine),
     boundsPanel(routine),
     modelPanel(routine),
+    pathsPanel(routine),
     comparisonPanels(routine),
     casesPanel(routine),
     inputPanel(routine),

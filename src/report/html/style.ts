@@ -23,7 +23,8 @@ h3{font-size:14px;font-weight:650;margin-bottom:10px}
 body>header{justify-content:space-between}
 section{margin-top:28px}
 section~section{margin-top:48px}
-.soft,figcaption,dt,th,footer,summary{color:var(--soft)}
+.aside{display:block;overflow-wrap:anywhere}
+.soft,.aside,figcaption,dt,th,footer,summary{color:var(--soft)}
 figcaption,footer,dt,th,small{font-size:12px}
 figcaption{margin-top:auto;padding-top:10px}
 footer{margin-top:36px;padding-top:14px;border-top:1px solid var(--line);white-space:pre-line}

@@ -2,9 +2,9 @@ import type { Bound, RoutineResult } from '../../result/schema.js';
 import { percent, time } from '../../support/units.js';
 import { amountOf, amountText } from '../amounts.js';
 import { range, statusName, subjectOf } from '../bounds-text.js';
-import { compact } from '../input-text.js';
+import { compact, runsOf } from '../input-text.js';
 import { placeOf } from '../place.js';
-import { badge, type Content, code, meter, panel, type Tone, table } from './markup.js';
+import { aside, badge, type Content, code, meter, panel, type Tone, table } from './markup.js';
 
 const mostCases = 200;
 
@@ -23,8 +23,10 @@ function boundRow(bound: Bound): Content[] {
   const amount = (low: number | undefined, value: number | null): string =>
     unit && value !== null ? amountText({ value, unit }) : range(low, value);
   return [
-    code(placeOf(bound.location)),
-    [unit ? `--max-${kind}` : kind === 'fact' ? bound.text : subjectOf(bound), remark && `: ${remark}`],
+    [
+      unit ? `--max-${kind}` : kind === 'fact' ? bound.text : subjectOf(bound),
+      aside([placeOf(bound.location), remark].filter(Boolean).join(': ')),
+    ],
     amount(declaredMin, declared),
     amount(declaredMin !== undefined || declared === null ? observedMin : undefined, observed),
     declared !== null && observed !== null && against(observed, declared, toneOfBound(bound)),
@@ -36,7 +38,7 @@ export function boundsPanel({ bounds }: RoutineResult): Content {
   if (!bounds?.length) return undefined;
   const caption =
     'Each bar is the highest observed, and each mark the bound. A search can break a bound, but cannot prove one.';
-  return panel('Bounds', table(['', '', 'declared', 'observed', '', ''], bounds.map(boundRow), 'llrrll'), {
+  return panel('Bounds', table(['', 'declared', 'observed', '', ''], bounds.map(boundRow), 'lrrll'), {
     wide: true,
     caption,
   });
@@ -71,6 +73,8 @@ const reachTones = {
   met: 'good',
   missed: 'bad',
   undecided: 'doubt',
+  driven: 'good',
+  infeasible: 'doubt',
 } as const;
 
 export function modelPanel({ model }: RoutineResult): Content {
@@ -101,4 +105,18 @@ export function modelPanel({ model }: RoutineResult): Content {
       wide: true,
     },
   );
+}
+
+export function pathsPanel({ model }: RoutineResult): Content {
+  if (!model?.paths.length) return undefined;
+  const rows = model.paths.map(({ through, transitions, rank, status, fired }) => [
+    [code(through.join(', ')), aside(runsOf(transitions).join(', '))],
+    rank,
+    `${fired} of ${transitions.length}`,
+    badge(status.replace('-', ' '), reachTones[status]),
+  ]);
+  return panel('Paths', table(['through', 'rank', 'fired', ''], rows, 'lrrl'), {
+    wide: true,
+    caption: `The best-ranked path through each transition, toward ${model.toward}.`,
+  });
 }

@@ -1,8 +1,11 @@
+import type { ModelResult } from '../../result/model.js';
 import { shortName } from '../../result/revision.js';
 import type { MeasuredCase, RoutineResult } from '../../result/schema.js';
 import { duration, figure, grouped, percent, span, time } from '../../support/units.js';
 import { amountOf, amountText } from '../amounts.js';
 import { declaredBounds } from '../bounds-text.js';
+import { coveredItems } from '../goal-text.js';
+import { shareOf } from '../model-text.js';
 import { changeText, worstText } from '../regress-text.js';
 import { type Content, html } from './markup.js';
 
@@ -24,6 +27,14 @@ export function ratioOf(routine: RoutineResult): number | undefined {
 }
 
 export const ratioText = (ratio: number): string => `${ratio < 0.1 ? Number(ratio.toPrecision(2)) : figure(ratio)}×`;
+
+function modelTiles({ transitions }: ModelResult): Content {
+  const deadlines = transitions.flatMap(({ deadline }) => deadline ?? []);
+  return [
+    tile('Transitions reached', shareOf(transitions, 'reached')),
+    deadlines.length > 0 && tile('Deadlines missed', shareOf(deadlines, 'missed')),
+  ];
+}
 
 /** The few figures that answer the routine's question. */
 export function tiles(routine: RoutineResult): Content {
@@ -74,7 +85,9 @@ export function tiles(routine: RoutineResult): Content {
         `as ${routine.sweep.name} goes from ${routine.sweep.points[0]?.size} to ${routine.sweep.points.at(-1)?.size}`,
       ),
     bounds && tile('Bounds broken', `${broken.length} of ${declared.length}`),
-    covered !== undefined && tile('Covered', `${grouped(covered)} of ${grouped(total ?? 0)}`, routine.criterion, true),
+    routine.model && modelTiles(routine.model),
+    covered !== undefined &&
+      tile('Coverage', `${grouped(covered)} of ${grouped(total ?? 0)}`, coveredItems(routine), true),
     evaluations > 0 &&
       tile('Evaluations', grouped(evaluations), `in ${duration(seconds)}${strategy ? `\nstrategy ${strategy}` : ''}`),
   ]}</dl>`;

@@ -43,7 +43,7 @@ describe('exact metrics', () => {
     expect(routine.change?.widestGap).toMatchObject({ slowPath: true, input: { n: 0, key: 0xc0ffee42 } });
     expect(routine.change?.lines?.[0]).toMatchObject({ line: 3, old: expect.any(Number) });
     for (const format of ['text', 'junit', 'markdown', 'html'])
-      expect(await render(resultOf(routine), format)).toMatch(/A slower path:.* this input went from \d → 5\d steps/);
+      expect(await render(resultOf(routine), format)).toMatch(/A slower path:.* this input went from \d to 5\d steps/);
     expect(await render(resultOf(routine), 'markdown')).toContain('⚠️ unchanged, with a slower path');
   });
 
