@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { buildModule, buildObjects } from '../../harness/build.js';
 import { link } from '../../harness/link.js';
 import type { Module } from '../../harness/module.js';
@@ -21,12 +22,23 @@ const grid = Array.from({ length: 8 }, (_, row) =>
   [0, 1, 2, 3].map((column) => 1024 * column + 128 * row + 16 * ((row + column) % 4)),
 );
 
-/** Links only what the routine can reach, so that edits to the rest of its files move nothing. */
-function trimmed(subject: Subject): Subject {
-  const sections = ['-ffunction-sections', '-fdata-sections'];
+const sections = ['-ffunction-sections', '-fdata-sections'];
+
+/** Compiled as the grid needs it. A version that is searched in this form is compiled once for both. */
+export function sectioned(subject: Subject): Subject {
+  if (subject.sources.every(({ flags }) => isDeepStrictEqual(flags.slice(-sections.length), sections))) return subject;
   return {
     ...subject,
     sources: subject.sources.map((source) => ({ ...source, flags: [...source.flags, ...sections] })),
+    fingerprint: fingerprint(subject.fingerprint, 'sectioned'),
+  };
+}
+
+/** Links only what the routine can reach, so that edits to the rest of its files move nothing. */
+function trimmed(whole: Subject): Subject {
+  const subject = sectioned(whole);
+  return {
+    ...subject,
     linkFlags: [...subject.linkFlags, '-Wl,--gc-sections,--build-id=none'],
     fingerprint: fingerprint(subject.fingerprint, 'trimmed'),
   };

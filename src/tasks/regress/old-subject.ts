@@ -136,6 +136,7 @@ export function oldBuildError({ label, folder }: Tree, { code, message }: Longpo
     label === shortPath(folder)
       ? message
       : message.replaceAll(`${folder}/`, `${name}:`).replaceAll(`${shortPath(folder)}/`, `${name}:`);
-  const remedy = 'If the routine is too changed to compare, accept it with `longpole regress --update`.';
+  const remedy =
+    'If the routine is too changed to compare, accept it with `longpole regress --update`, and compare with that commit.';
   return new LongpoleError(code, `The old version (${name}) cannot be built. ${shown}\n${remedy}`);
 }

@@ -13,10 +13,10 @@ import { type ProjectRequest, resolveProject } from '../project.js';
 import { identityOf } from '../workbench.js';
 import { accept, committedRevision, rememberedAt } from './accept.js';
 import { acceptedTree, treeAgainst } from './baseline.js';
-import { comparandReader } from './comparand.js';
 import { type Gated, type GateOptions, gate } from './gate.js';
 import { fitStored } from './inputs.js';
 import { oldBuildError } from './old-subject.js';
+import { pairingReader } from './pairing.js';
 import { survey } from './survey.js';
 import type { Tree } from './tree.js';
 import { type Version, withVersion } from './version.js';
@@ -75,7 +75,7 @@ function interruptible(task: Task): Task {
 export async function regressTask(request: ProjectRequest, { against, update = false }: RegressOptions): Promise<Task> {
   // The chance of a false alarm is shared by the whole project, however it is split among machines.
   const routines = (await resolveProject('regress', { ...request, shard: undefined })).routines.length;
-  const readComparand = comparandReader(request);
+  const readPairing = pairingReader(request, against !== undefined);
 
   return interruptible(async (given, context) => {
     const routine: Routine = { ...given, goal: 'worst' };
@@ -89,17 +89,23 @@ export async function regressTask(request: ProjectRequest, { against, update = f
     let tree: Tree | undefined;
     if (against !== undefined) tree = await treeAgainst(description, against, resolve(request.cwd ?? '.'), cacheRoot);
     else if (!update) tree = await acceptedTree(description, entry, store, cacheRoot);
-    const old = tree && (await readComparand(tree, routine, subject, cacheRoot));
+    const pairing = tree && (await readPairing(tree, routine, subject, cacheRoot));
     const file = shortPath(entryPath(store, description.name));
 
-    return withVersion(routine, context, subject, async (version) => {
+    return withVersion(routine, context, pairing?.subjects.new ?? subject, async (version) => {
       const { fitting, notes } = fitStored(version.space, entry?.inputs ?? [], description.mcu, file);
       const guidance = await readGuidance(version);
       let gated: Gated;
-      if (old) {
+      if (pairing) {
         const stored = fitting.map(({ record }) => record);
-        const remembered = old.shared.length > 0 ? rememberedAt(old.tree.label, version, entry, fitting) : [];
-        gated = await gateAgainst(version, old.subject, { ...old, stored, remembered, guidance, routines });
+        const remembered = pairing.shared.length > 0 ? rememberedAt(pairing.tree.label, version, entry, fitting) : [];
+        gated = await gateAgainst(version, pairing.subjects.old, {
+          ...pairing,
+          stored,
+          remembered,
+          guidance,
+          routines,
+        });
       } else {
         gated = await survey(version, fitting, guidance);
         if (tree) gated = asAdded(gated, tree, routine);
@@ -110,7 +116,7 @@ export async function regressTask(request: ProjectRequest, { against, update = f
       if (update && !passed) notes.push(storeUnchanged);
       notes.push(...(answer.notes ?? []));
       return {
-        ...identityOf(version),
+        ...identityOf({ subject }),
         goal: 'worst',
         metric,
         ...answer,

@@ -199,7 +199,7 @@ describe('the old version', () => {
   });
 
   test('may lack a routine that the project has gained, which passes as new unless it faults', async () => {
-    const { write, run } = repository(plain);
+    const { first, write, run } = repository(plain);
     const gained = (body) => ({
       'f.c': `${counting()}void ff(int x) { ${body} }`,
       'longpole.yaml': config('  ff:\n    sources: [f.c]\n'),
@@ -214,6 +214,10 @@ describe('the old version', () => {
     await expect(run({ against: 'HEAD', sources: ['f.c'], fn: 'ff' })).rejects.toThrow(
       /^There is nothing to compare with: the old version \(\w{10}\) has no function ff\. Give/,
     );
+    write({
+      'longpole-store/ff.json': JSON.stringify({ format: 1, routine: 'ff', revision: first, inputs: [], history: [] }),
+    });
+    await expect(run({ only: ['ff'] })).rejects.toThrow(/has no function ff/);
     write(gained('sink = 1 / x; sink = 100 / x;'));
     expect((await run({ against: 'HEAD', only: ['ff'] })).findings).toMatchObject([{ kind: 'crash' }]);
   });

@@ -191,6 +191,7 @@ describe('time', () => {
     const unrelated = 'int table[99] = {1}; const char *g(int i) { return table[i]++ == 0x40021000 ? "a" : "b"; } ';
     const result = await compareSources(checked, checked.replace('volatile', `${unrelated}volatile`), timed);
     expect(result).toMatchObject({ verdict: 'unchanged', ratio: { low: 1, high: 1 }, change: { identical: true } });
+    expect(result.flags).toEqual(['-O2']);
   });
 
   test('a path that is twenty times slower is regressed, across two signatures', async () => {

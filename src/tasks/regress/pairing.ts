@@ -10,40 +10,36 @@ import type { Both } from '../../timing/paired-verdict.js';
 import type { Routine } from '../options.js';
 import { type Project, type ProjectRequest, resolveProject } from '../project.js';
 import type { GateOptions } from './gate.js';
-import { areIdentical, buildGrid } from './grid.js';
+import { areIdentical, buildGrid, sectioned } from './grid.js';
 import { oldBuildError, readOldSubject } from './old-subject.js';
 import { sharedFiles } from './shared.js';
 import { isSameFile, pathIn, type Tree } from './tree.js';
 
-export interface Comparand extends Pick<GateOptions, 'tree' | 'shared' | 'identical'> {
-  subject: Subject;
+interface Pairing extends Pick<GateOptions, 'tree' | 'shared' | 'identical'> {
+  subjects: Both<Subject>;
 }
 
 /** Undefined for a routine that was added since: the old tree's longpole.yaml does not list it, nor its code define it. */
-type ComparandReader = (
-  tree: Tree,
-  routine: Routine,
-  today: Subject,
-  cacheRoot: string,
-) => Promise<Comparand | undefined>;
+type PairingReader = (tree: Tree, routine: Routine, today: Subject, cacheRoot: string) => Promise<Pairing | undefined>;
 
 /**
  * Fills the cache with the host's builds, and says whether the two versions have the same machine code. Once a version
  * is open this thread is pinned, and every compiler that it starts would share that one core.
  */
-async function buildAhead(subjects: Both<Subject>, { metric }: Routine, cacheRoot: string): Promise<boolean> {
+async function buildAhead(subjects: Both<Subject>, isTimed: boolean, cacheRoot: string): Promise<boolean> {
   const builds = [subjects.new, subjects.old].flatMap((subject) =>
     (['counted', 'timed'] as const).map((variant) => buildModule(subject, { variant, cacheRoot })),
   );
   // Opening a version that failed says which it is, and why.
   const isBuilt = (await Promise.allSettled(builds)).every(({ status }) => status === 'fulfilled');
-  if (!isBuilt || metric !== 'time') return false;
+  if (!isBuilt || !isTimed) return false;
   if (await areIdentical(subjects, cacheRoot)) return true;
   await buildGrid(subjects, cacheRoot);
   return false;
 }
 
-export function comparandReader(request: ProjectRequest): ComparandReader {
+/** `mayBeNew` is false where the old version is the one at which the routine was accepted. */
+export function pairingReader(request: ProjectRequest, mayBeNew: boolean): PairingReader {
   const config = resolve(request.cwd ?? '.', request.config ?? 'longpole.yaml');
   let last: { path: string; project: Project } | undefined;
   /** The old tree's own longpole.yaml, with this run's flags laid over it. */
@@ -64,18 +60,20 @@ export function comparandReader(request: ProjectRequest): ComparandReader {
     const project = await formerProject(tree);
     const former = project?.routines.find(({ description }) => description.name === name)?.description;
     const old = await readOldSubject(tree, routine.description, former, cacheRoot);
-    if (!old && project) return undefined;
+    if (!old && project && mayBeNew) return undefined;
     if (!old) {
       throw new LongpoleError(
         'usage',
         `There is nothing to compare with: the old version (${shortName(tree.label)}) has no function ${fn}. ` +
-          'Give --against a version that has it, or accept this one with `longpole regress --update`.',
+          'Give --against a version that has it. Or run `longpole regress --update`, and from then on leave out --against.',
       );
     }
     const { subject, borrowed } = old;
     const sameConfig = project && isSameFile(pathIn(tree, config), config) ? [config] : [];
     const shared = [...sharedFiles(subject, today, tree), ...borrowed, ...sameConfig].map(shortPath);
-    const identical = !routine.target && (await buildAhead({ old: subject, new: today }, routine, cacheRoot));
-    return { tree, subject, shared, identical };
+    const isTimed = routine.metric === 'time' && !routine.target;
+    const subjects = isTimed ? { old: sectioned(subject), new: sectioned(today) } : { old: subject, new: today };
+    const identical = !routine.target && (await buildAhead(subjects, isTimed, cacheRoot));
+    return { tree, subjects, shared, identical };
   };
 }
