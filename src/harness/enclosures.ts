@@ -15,7 +15,7 @@ interface Names {
   macros: Map<string, string>;
 }
 
-export interface Enclosure {
+interface Enclosure {
   /** For the top of the program, since a system header reads them only once. */
   features: string[];
   before: string[];

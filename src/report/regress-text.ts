@@ -35,7 +35,7 @@ export const lineUnitOf = ({ best }: RoutineResult): string =>
   best?.cycles?.unit === 'target-cycles' ? 'cycles' : 'steps';
 
 /** What a comparison found that is not its verdict. */
-export interface Aside {
+interface Aside {
   title: string;
   text: string;
   isWarning: boolean;

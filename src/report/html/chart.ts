@@ -13,7 +13,7 @@ export const colours = {
 };
 
 /** As 12k and 1.5M. */
-export function shortFigure(value: number): string {
+function shortFigure(value: number): string {
   const power = Math.max(0, Math.min(4, Math.floor(Math.log10(Math.abs(value) || 1) / 3)));
   return `${Number((value / 1000 ** power).toPrecision(4))}${' kMGT'[power].trim()}`;
 }

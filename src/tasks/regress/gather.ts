@@ -1,13 +1,12 @@
 import { relativeObjective } from '../../objectives/relative.js';
 import type { Moment } from '../../search/gateway.js';
 import type { Budget } from '../../search/run.js';
-import { Random } from '../../space/random.js';
 import type { Both } from '../../timing/paired-verdict.js';
-import { after, outset } from '../budgets.js';
+import { after, outset, shareOf } from '../budgets.js';
 import type { Guidance } from '../exploration.js';
 import { climb } from '../explore.js';
-import { asIs, distinct, translator, withRandomArrays } from './inputs.js';
-import { dearestOf, isPriced, isTimed, type Priced, type Replay, type Version } from './version.js';
+import { asIs, distinct, translator } from './inputs.js';
+import { isPriced, type Priced, type Replay, type Version } from './version.js';
 
 /** One input on both versions. A version whose signature does not admit it has no replay. */
 export interface Trial extends Partial<Both<Replay>> {
@@ -25,15 +24,13 @@ export interface Gathered extends Moment {
 const shares = { each: 0.35, gap: 0.3 };
 const mostBroken = 4;
 const mostOfGap = 3;
-const patternlessDraws = 2;
 
 export function cleanOn(side: 'old' | 'new', trials: Trial[]): Priced[] {
   return trials.flatMap((trial) => (isPriced(trial[side]) ? [trial[side]] : []));
 }
 
-export function shareOfBudget({ routine: { budget, evals } }: Version, share: number): Budget {
-  return { seconds: budget && budget * share, evaluations: evals && Math.max(1, Math.floor(evals * share)) };
-}
+export const shareOfBudget = ({ routine: { budget, evals } }: Version, share: number): Budget =>
+  shareOf({ seconds: budget, evaluations: evals }, share);
 
 /**
  * Replays the stored inputs, searches each version with equal effort, and searches for the widest gap between them.
@@ -93,16 +90,6 @@ export async function gather(
     }
   };
 
-  // Steps cannot see mispredicted branches, and a short search on time may not tell them from its noise. The paired timing can.
-  const addPatternless = async (): Promise<void> => {
-    const dearest = dearestOf(cleanOn('new', trials));
-    const random = new Random(newer.context.seed);
-    for (let draws = 0; dearest && draws < patternlessDraws; draws++) {
-      const record = withRandomArrays(newer.space, dearest.record, random);
-      await attempt({ old: toOld(record), new: record }, 'search', spent);
-    }
-  };
-
   const searchGap = async (): Promise<void> => {
     const older = { objective: old.objective(), stride: old.space.stride, translate };
     const objective = relativeObjective(newer.objective(), newer.space.stride, older, (record) => {
@@ -119,7 +106,6 @@ export async function gather(
   try {
     for (const record of stored) await attempt({ old: toOld(record), new: record }, 'store');
     await searchEach();
-    if (!identical && isTimed(newer)) await addPatternless();
     if (!identical) await searchGap();
   } catch (error) {
     if (!signal.aborted) throw error;

@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { StoredInput } from '../../result/store.js';
 import { fromJson, toJson } from '../../space/json.js';
-import type { Random } from '../../space/random.js';
 import type { InputShape } from '../../space/shape.js';
 import type { Space } from '../../space/space.js';
 import { LongpoleError } from '../../support/errors.js';
@@ -96,15 +95,4 @@ export function translator(from: Space, to: Space): Translator | undefined {
 
 export function distinct(records: Uint8Array[]): Uint8Array[] {
   return records.filter((record, index) => records.findIndex((other) => Buffer.compare(record, other) === 0) === index);
-}
-
-/** The same input with random values in its arrays, which keep their lengths. */
-export function withRandomArrays(space: Space, record: Uint8Array, random: Random): Uint8Array {
-  const copy = Uint8Array.from(record);
-  for (const { scalar, sequence, at } of space.columns) {
-    const count = sequence.count(record, 0);
-    for (let i = 0; count > 1 && i < count; i++) scalar.uniform(copy, at + i * sequence.step, random);
-  }
-  space.repair(copy, 0);
-  return copy;
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { distance } from 'fastest-levenshtein';
 import type { Change } from '../../result/change.js';
 import { readText, shortPath } from '../../support/files.js';
 import type { Both } from '../../timing/paired-verdict.js';
@@ -8,16 +9,36 @@ import type { Priced, Version } from './version.js';
 const mostLines = 5;
 const mostCharacters = 160;
 
+/** More pairs than this in one edit are matched in order alone. */
+const mostCompared = 40_000;
+
+/** For each added line, the index of the removed one that it rewords. Lines like no other are paired in order. */
+function rewordings(removed: string[], added: string[]): (number | undefined)[] {
+  const unlikeness = (a: string, b: string): number => distance(a, b) / Math.max(a.length, b.length);
+  const pairs = (removed.length * added.length > mostCompared ? [] : added)
+    .flatMap((line, to) => removed.map((old, from) => ({ from, to, apart: unlikeness(old, line) })))
+    .filter(({ apart }) => apart < 0.5)
+    .sort((a, b) => a.apart - b.apart);
+  const matched = new Map<number, number>();
+  const free = new Set(removed.keys());
+  for (const { from, to } of pairs) if (!matched.has(to) && free.delete(from)) matched.set(to, from);
+  // With lines to spare, an unmatched one may as well be new, and is shown.
+  const rest = added.length > removed.length && matched.size > 0 ? [] : [...free];
+  return added.map((_, to) => matched.get(to) ?? rest.shift());
+}
+
 /** For each new line, from 0, the old line that it is or that it replaced, from 1. An added line has none. */
 export function formerLines(before: string[], after: string[]): (number | undefined)[] {
   const former: (number | undefined)[] = [];
-  let [next, replaced] = [1, 0];
-  for (const { added, removed, count } of diffArrays(before, after)) {
-    if (!removed) {
-      for (let i = 0; i < count; i++) former.push(added ? (i < replaced ? next - replaced + i : undefined) : next + i);
-    }
-    if (!added) next += count;
-    replaced = removed ? count : 0;
+  let next = 1;
+  let replaced: string[] = [];
+  for (const { added, removed, value } of diffArrays(before, after)) {
+    const first = next - replaced.length;
+    if (added)
+      for (const index of rewordings(replaced, value)) former.push(index === undefined ? index : first + index);
+    else if (!removed) for (const index of value.keys()) former.push(next + index);
+    if (!added) next += value.length;
+    replaced = removed ? value : [];
   }
   return former;
 }

@@ -68,7 +68,7 @@ function descriptionIn(tree: Tree, description: Description): Description {
   };
 }
 
-export interface OldSubject {
+interface OldSubject {
   subject: Subject;
   /** Today's compilation database, if the old version has none of its own. */
   borrowed: string[];

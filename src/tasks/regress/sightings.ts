@@ -5,7 +5,7 @@ import type { Trial } from './gather.js';
 import { isPriced, type Priced, type Version } from './version.js';
 import { exceeds } from './weigh.js';
 
-export type Pair = Trial & Both<Priced>;
+type Pair = Trial & Both<Priced>;
 
 /** A stored input, and what it cost when the old version was accepted. */
 export interface Remembered {

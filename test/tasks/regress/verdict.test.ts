@@ -206,15 +206,13 @@ describe('time', () => {
     expect(change?.timing?.processes).toBeGreaterThanOrEqual(3);
   });
 
-  test('a change that only adds mispredicted branches is regressed, with no search on time', async () => {
+  test('a change that only adds mispredicted branches is regressed', async () => {
     const sum = (step) =>
       `unsigned f(const unsigned char a[512]) { unsigned s = 0; for (int i = 0; i < 512; i++) { ${step} } return s; }`;
     const kept = '__asm__ volatile("" : "+r"(s));';
     const versions = [sum(`s += a[i] & -(a[i] >> 7); ${kept}`), sum(`if (a[i] >> 7) { s += a[i]; ${kept} }`)] as const;
-    const start = { a: new Array(512).fill(255) };
-    const result = await compareSources(...versions, { ...timed, evals: 3, starts: [start], 'timing-budget': '30s' });
+    const result = await compareSources(...versions, { ...timed, 'timing-budget': '30s' });
     expect(result.verdict).toBe('regressed');
-    expect(result.best?.input).not.toEqual(start);
   });
 
   test('a budget too small for the threshold is undecided, with a larger one to try', async () => {
@@ -247,4 +245,6 @@ test('an interrupted comparison is undecided, and shows what it had met', async 
 test('lines are matched across insertions, deletions and replacements', () => {
   expect(formerLines([...'abcde'], [...'xabYZde'])).toEqual([undefined, 1, 2, 3, undefined, 4, 5]);
   expect(formerLines([...'abcde'], [...'ade'])).toEqual([1, 4, 5]);
+  const reworded = formerLines(['{', 'crc ^= data[i];', '}'], ['{', 'if (slow) wait();', 'crc ^= *data;', '}']);
+  expect(reworded).toEqual([1, undefined, 2, 3]);
 });
