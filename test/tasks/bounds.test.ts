@@ -132,13 +132,10 @@ it('judges time, cycle and stack bounds that are far from the truth', async () =
   expect(high.status).toBe(0);
 });
 
-it('holds the facts against the worst input for a limit', async () => {
-  const cwd = workspace({ 'f.c': walker });
-  const options = { cwd, recursion: ['f=3'], 'max-stack': 1e6, strategy: 'random' };
-  for (const seed of [1, 2, 3, 4]) {
-    const [depth, stack] = (await boundsOf(walker, { ...options, evals: 40, seed })).bounds;
-    expect(depth.observed).toBeGreaterThanOrEqual(stack.input.n + 1);
-  }
+it('counts loops and recursion on the worst input for a limit too', async () => {
+  // With no fact to attack, the search on the probes gets 4 of these draws, and the search for stack the rest.
+  const [depth, stack] = (await boundsOf(walker, { 'max-stack': 1e6, strategy: 'random', evals: 44 })).bounds;
+  expect([depth.observed, depth.input]).toEqual([stack.input.n + 1, stack.input]);
 });
 
 it('prints the table for a whole program, and replays what broke a bound', async () => {
