@@ -3,7 +3,7 @@ import { argumentsOf, calleeOf, isQuantifier, operatorOf, respelt, type Spelling
 import { conditionError, readCondition } from './read.js';
 
 /** A condition on the state after a call, in the terms that `conditionToC` takes. */
-export interface Postcondition {
+interface Postcondition {
   condition: string;
   /** Each `expression` is to be kept before the call, in a variable called `name`. */
   kept: { name: string; expression: string; isBase: boolean }[];

@@ -25,7 +25,7 @@ export interface LoopFact extends Limits {
   remark?: string;
 }
 
-export interface RecursionFact {
+interface RecursionFact {
   kind: 'recursion';
   name: string;
   max: number;

@@ -7,7 +7,7 @@ import { findLoop } from './find-loop.js';
 import type { Survey } from './survey.js';
 
 /** An element of an OTAWA flow fact file. */
-export interface FfxElement {
+interface FfxElement {
   name: string;
   attributes: Record<string, string | undefined>;
   location: Location;

@@ -47,7 +47,7 @@ export interface Survey {
   usesLongjmp: boolean;
 }
 
-export interface SurveyRequest {
+interface SurveyRequest {
   /** The routine's name, and where it is defined. */
   fn: string;
   location: Location;

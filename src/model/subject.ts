@@ -17,7 +17,7 @@ import type { Reader } from './reader.js';
 /** The player makes the calls, since it alone knows which events reach the implementation. */
 const setup = 'longpole_play((const struct longpole_sequence *)longpole_record, longpole_host); return;';
 
-export interface BuildSettings extends Pick<Description, 'name' | 'cc' | 'cflags'> {
+interface BuildSettings extends Pick<Description, 'name' | 'cc' | 'cflags'> {
   /** The most in one sequence. */
   events: number;
   cacheRoot: string;

@@ -31,20 +31,15 @@ function expendable(code: string, fault: Node): (Span & { filler: string }) | un
  * Parses `code`, hiding the expressions and declarations that the grammar rejects, such as a builtin that takes a
  * type. The statements around them keep their shape. Faults that this cannot mend stay in the tree.
  */
-export async function parseMending(
-  code: string,
-  language: 'c' | 'c++',
-): Promise<{ tree: Tree; code: string; hidden: Span[] }> {
-  const hidden: Span[] = [];
+export async function parseMending(code: string, language: 'c' | 'c++'): Promise<{ tree: Tree; code: string }> {
   for (let pass = 1; ; pass++) {
     const tree = await parse(code, language);
     const faults = pass < maxPasses && tree.rootNode.hasError ? faultsIn(tree.rootNode) : [];
     const spans = faults.flatMap((fault) => expendable(code, fault) ?? []).filter(({ start, end }) => end > start);
     const names =
       pass < maxPasses ? falseCasts(tree).map((span) => ({ ...span, filler: '_'.repeat(span.end - span.start) })) : [];
-    if (spans.length + names.length === 0) return { tree, code, hidden };
+    if (spans.length + names.length === 0) return { tree, code };
     tree.delete();
-    hidden.push(...spans);
     code = overwrite(code, [...spans, ...names]);
   }
 }

@@ -91,8 +91,6 @@ export class Unit {
     readonly tokens: string,
     /** What the tree was parsed from. Literals are empty in it, so take code from `text`, not from a node. */
     private readonly code: string,
-    /** Expressions that the grammar rejects, which the tree shows as a plain name. */
-    readonly hidden: Span[],
     readonly tree: Tree,
   ) {
     this.findFunctions();
@@ -101,8 +99,8 @@ export class Unit {
   static async read({ text, language, source }: PreprocessedUnit): Promise<Unit> {
     const lineMap = new LineMap(text, source.path, source.cwd);
     const { tokens, pragmas } = userTokens(text, lineMap.system);
-    const { tree, code, hidden } = await parseMending(withoutExtensions(tokens, language), language);
-    return new Unit(text, lineMap, pragmas, tokens, code, hidden, tree);
+    const { tree, code } = await parseMending(withoutExtensions(tokens, language), language);
+    return new Unit(text, lineMap, pragmas, tokens, code, tree);
   }
 
   private findFunctions(): void {

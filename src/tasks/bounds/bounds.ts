@@ -1,11 +1,12 @@
 import { planFacts } from '../../facts/gather.js';
+import type { Survey } from '../../facts/survey.js';
 import type { Finding, RoutineResult } from '../../result/schema.js';
-import type { Moment } from '../../search/gateway.js';
 import { prepareStrategy } from '../../search/registry.js';
 import { fromJson } from '../../space/json.js';
 import { readSubject } from '../../subject/read.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
+import { after, outset } from '../budgets.js';
 import type { TaskContext } from '../context.js';
 import { readGuidance } from '../input-files.js';
 import type { Routine } from '../options.js';
@@ -15,7 +16,7 @@ import { attackLimits, limitsOf, untried } from './costs.js';
 import { doubted, isFault } from './faults.js';
 import { attackFacts, judgeFacts, tryOnFacts } from './flow.js';
 import { type Part, withShare } from './part.js';
-import { withProbes } from './probed.js';
+import { type ProbedBench, withProbes } from './probed.js';
 
 /** With no flow fact to attack, loops are only listed, and get this much of what each limit gets. */
 const listingWeight = 0.1;
@@ -41,11 +42,6 @@ function withoutRepeats(findings: Finding[]): Finding[] {
   return [...firsts.values()];
 }
 
-function spentBy(searches: Moment[]): Moment {
-  const total = (key: keyof Moment): number => searches.reduce((sum, search) => sum + search[key], 0);
-  return { evaluations: total('evaluations'), seconds: total('seconds') };
-}
-
 function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
   const notes = [...new Set(parts.flatMap((part) => part.notes))];
   const error = parts.find((part) => part.error)?.error;
@@ -62,7 +58,7 @@ function answerOf(parts: Part[]): Omit<RoutineResult, 'name'> {
   }
   const undecided = !ran || bounds.some(({ status }) => status === 'undecided' || status === 'unchecked');
   return {
-    ...spentBy(parts),
+    ...parts.reduce(after, outset),
     bounds,
     findings,
     ...(ran && faults.length === 0 && parts.every((part) => part.exact) && { exact: true }),
@@ -103,12 +99,9 @@ export async function boundsRoutine(routine: Routine, context: TaskContext): Pro
   const worst = parts
     .flatMap(({ bounds }) => bounds)
     .flatMap(({ input }) => (input ? [fromJson(subject.shape, input)] : []));
-  const checked =
-    worst.length === 0 || context.signal.aborted
-      ? flow
-      : await withProbes(routine, context, { subject, instrument }, (bench) =>
-          tryOnFacts(bench, flow, worst, spentBy([flow.outcome, ...parts])),
-        );
+  const recheck = (bench: ProbedBench<Survey>) => tryOnFacts(bench, flow, worst, parts.reduce(after, flow.outcome));
+  const isRechecked = worst.length > 0 && !context.signal.aborted;
+  const checked = isRechecked ? await withProbes(routine, context, { subject, instrument }, recheck) : flow;
   return {
     ...identityOf({ subject }),
     strategy: routine.strategy.name,

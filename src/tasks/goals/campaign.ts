@@ -15,7 +15,7 @@ const firstLoneSlice = 512;
 /** The search for the overall cost gets as many as all the targets together, and at least this many slices. */
 const leastBroadSlices = 4;
 
-export interface Purpose {
+interface Purpose {
   /** The overall cost. At 0 the campaign is over. */
   score: Scorer;
   /** What to show while it runs. */

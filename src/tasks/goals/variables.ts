@@ -35,7 +35,7 @@ function typeFor(domain: string): string {
   return magnitudes.some((value) => value >= 2n ** 31n) ? 'long long' : 'int';
 }
 
-export interface Constraint {
+interface Constraint {
   /** Defines `solveFunction`, which returns the condition. */
   source: string;
   /** As the inputs of that routine. */

@@ -1,7 +1,7 @@
 import type { Flow, Point } from './flow.js';
 
 /** One way out of a point with several. */
-export interface Edge {
+interface Edge {
   from: Point;
   way: number;
 }
