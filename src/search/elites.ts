@@ -7,11 +7,15 @@ const MOST_ELITES = 8;
 
 /** Inputs are alike when they differ in at most this share of the bytes that either uses. */
 const ALIKE = 0.25;
+/** Of a larger input, a sample is compared. */
+const MOST_COMPARED = 4096;
 
 function alike(kept: Uint8Array, records: Uint8Array, at: number): boolean {
   let used = 0;
   let different = 0;
-  for (let i = 0; i < kept.length; i++) {
+  // An odd step visits every byte of a wider element.
+  const step = Math.floor(kept.length / MOST_COMPARED) | 1;
+  for (let i = 0; i < kept.length; i += step) {
     if ((kept[i] | records[at + i]) !== 0) used++;
     if (kept[i] !== records[at + i]) different++;
   }

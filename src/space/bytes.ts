@@ -1,4 +1,5 @@
 /** Little-endian access to records. These run for every candidate, so they allocate nothing. */
+import { crc32 } from 'node:zlib';
 
 export const WORD = 2 ** 32;
 
@@ -67,4 +68,15 @@ export function swapBytes(bytes: Uint8Array, first: number, second: number, size
 export function sameBytes(a: Uint8Array, aAt: number, b: Uint8Array, bAt: number, size: number): boolean {
   for (let i = 0; i < size; i++) if (a[aAt + i] !== b[bAt + i]) return false;
   return true;
+}
+
+/** 32 bits that tell records apart. `size` is a multiple of four. */
+export function hashOf(bytes: Uint8Array, at: number, size: number): number {
+  if (size > 16 * SHORT) return crc32(bytes.subarray(at, at + size), 1) | 0;
+  let hash = 0x2545f491;
+  for (let word = at; word < at + size; word += 4) {
+    hash = Math.imul(hash ^ readWord(bytes, word), 0x9e3779b1);
+    hash ^= hash >>> 15;
+  }
+  return hash;
 }

@@ -1,6 +1,7 @@
 import { copyBytes } from '../../space/bytes.js';
 import type { Results } from '../strategy.js';
 import type { Bandit } from './bandit.js';
+import { Slack } from './slack.js';
 import type { MoveSource, Workshop } from './workshop.js';
 
 const MERGED = 255;
@@ -16,6 +17,7 @@ export class Climber implements MoveSource {
   repertoire: number[] = [];
   /** Most of its children come from the sweep. */
   sweeping = false;
+  readonly slack: Slack | undefined;
   private readonly merged: Uint8Array;
   private hasMerged = false;
   private moves = new Uint8Array(0);
@@ -28,6 +30,8 @@ export class Climber implements MoveSource {
   ) {
     this.parent = workshop.context.space.simplest();
     this.merged = this.parent.slice();
+    const hasArrays = workshop.context.space.sequences.length > 0;
+    this.slack = hasArrays ? new Slack(workshop.mutator, workshop.random) : undefined;
   }
 
   start(record: Uint8Array, score: number): void {
@@ -36,6 +40,7 @@ export class Climber implements MoveSource {
     this.age = 0;
     this.idle = 0;
     this.hasMerged = false;
+    this.slack?.clear();
   }
 
   choose(): number {
@@ -77,6 +82,7 @@ export class Climber implements MoveSource {
       const gained = scores[i] < score;
       if (gained) gains++;
       if (learning && moves[i] !== MERGED) bandit.record(moves[i], gained);
+      if (moves[i] !== MERGED) this.slack?.noteScore(i, scores[i] > score);
       if (scores[i] < bestScore || (ties && scores[i] === bestScore)) {
         best = i;
         bestScore = scores[i];

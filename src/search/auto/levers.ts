@@ -38,6 +38,17 @@ export function gapOf({ kind, left, right }: Comparison, bits = 32): number {
   return ((operandValue(left, kind, false) - operandValue(right, kind, false)) << spare) >> spare;
 }
 
+/** The comparisons made at one place in the code. */
+export function bySite(comparisons: readonly Comparison[]): Map<number, Comparison[]> {
+  const sites = new Map<number, Comparison[]>();
+  for (const comparison of comparisons) {
+    const known = sites.get(comparison.site);
+    if (known) known.push(comparison);
+    else sites.set(comparison.site, [comparison]);
+  }
+  return sites;
+}
+
 function madeAt(comparisons: readonly Comparison[], { site, occurrence }: Aim): Comparison | undefined {
   let before = occurrence;
   return comparisons.find((made) => made.site === site && before-- === 0);

@@ -1,5 +1,5 @@
 import type { Comparison } from '../objective.js';
-import { type Aim, balance, type Experiment, findLevers, gapOf } from './levers.js';
+import { type Aim, balance, bySite, type Experiment, findLevers, gapOf } from './levers.js';
 import type { Locator } from './operands.js';
 import type { Tactic, Workshop } from './workshop.js';
 
@@ -15,6 +15,24 @@ const MOST_BYTES = 16 << 20;
 const TRACES_PER_TURN = 12;
 const BALANCING_TRIES = 48;
 const CLIMBING_TRIES = 48;
+/** Of a site in a long loop, this many comparisons are read at each end, and as many between. */
+const MOST_READ = 256;
+
+/** The first of a site's comparisons that came closest. */
+function closestOf(made: readonly Comparison[]): Pick<Frontier, 'gap' | 'occurrence'> {
+  const closest = { gap: Infinity, occurrence: 0 };
+  const tail = made.length - MOST_READ;
+  const stride = Math.ceil(made.length / MOST_READ);
+  for (
+    let i = 0;
+    i < made.length && closest.gap > 0;
+    i = i < MOST_READ || i >= tail ? i + 1 : Math.min(tail, i + stride)
+  ) {
+    const gap = Math.abs(gapOf(made[i]));
+    if (gap < closest.gap) Object.assign(closest, { gap, occurrence: i });
+  }
+  return closest;
+}
 
 /**
  * Works on comparisons whose operands are computed, and so are nowhere in the input: a parsed number, a masked field, a
@@ -39,15 +57,11 @@ export class Prober implements Tactic {
   /** Learns from a trace of `record`, and says whether it came closer at any site. */
   note(record: Uint8Array, comparisons: readonly Comparison[]): boolean {
     const { frontier, met } = this;
-    const occurrences = new Map<number, number>();
     let copy: Uint8Array | undefined;
     let closer = false;
-    for (const made of comparisons) {
-      const { site } = made;
-      if (met.has(site) || made.kind === 'bytes') continue;
-      const occurrence = occurrences.get(site) ?? 0;
-      occurrences.set(site, occurrence + 1);
-      const gap = Math.abs(gapOf(made));
+    for (const [site, made] of bySite(comparisons)) {
+      if (met.has(site) || made[0].kind === 'bytes') continue;
+      const { gap, occurrence } = closestOf(made);
       const known = frontier.get(site);
       if (gap === 0) {
         met.add(site);
@@ -122,7 +136,11 @@ export class Prober implements Tactic {
     for (let tries = 0; tries < CLIMBING_TRIES; tries++) {
       const closest = this.frontier.get(site)?.record;
       if (!closest) return;
-      if (closest !== parent) unequal = (yield closest).filter((made) => made.site !== site && gapOf(made) !== 0);
+      if (closest !== parent) {
+        const others = (yield closest).filter((made) => made.site !== site);
+        const read = others.length > MOST_READ ? Array.from({ length: MOST_READ }, () => random.pick(others)) : others;
+        unequal = read.filter((made) => gapOf(made) !== 0);
+      }
       parent = closest;
       child.set(parent);
       if (unequal.length > 0 && random.bits() < 0) {
@@ -136,10 +154,9 @@ export class Prober implements Tactic {
       } else workshop.mutator.mutate(child, 0);
       if (Buffer.compare(child, parent) === 0) continue;
       // A tie is accepted too: narrowing the gap may take two changes, and the first shows nothing.
-      const gaps = (yield child).filter((made) => made.site === site).map((made) => Math.abs(gapOf(made)));
+      const { gap, occurrence } = closestOf((yield child).filter((made) => made.site === site));
       const known = this.frontier.get(site);
-      const occurrence = known?.record === parent ? gaps.indexOf(known.gap) : -1;
-      if (known && occurrence >= 0) Object.assign(known, { record: child.slice(), occurrence });
+      if (known?.record === parent && known.gap === gap) Object.assign(known, { record: child.slice(), occurrence });
     }
   }
 }

@@ -1,6 +1,6 @@
 import { copyBytes } from '../../space/bytes.js';
 import type { Comparison } from '../objective.js';
-import { gapOf } from './levers.js';
+import { bySite, gapOf } from './levers.js';
 import { adjacent, type Change, type Locator, narrowed, operandValue } from './operands.js';
 import type { Repairer } from './repairer.js';
 import type { Tactic, Workshop } from './workshop.js';
@@ -8,17 +8,6 @@ import type { Tactic, Workshop } from './workshop.js';
 const MOST_CHANGES = 192;
 const MOST_PLACES = 32;
 const MOST_SHIFTED = 8;
-
-/** The comparisons made at one place in the code. */
-function bySite(comparisons: readonly Comparison[]): Map<number, Comparison[]> {
-  const sites = new Map<number, Comparison[]>();
-  for (const comparison of comparisons) {
-    const known = sites.get(comparison.site);
-    if (known) known.push(comparison);
-    else sites.set(comparison.site, [comparison]);
-  }
-  return sites;
-}
 
 /**
  * Traces a promising input and tries to turn each of its comparisons the other way, by writing one operand where the

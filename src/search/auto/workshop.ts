@@ -1,9 +1,10 @@
-import { copyBytes, readWord } from '../../space/bytes.js';
+import { copyBytes, hashOf } from '../../space/bytes.js';
 import { Mutator } from '../../space/moves/mutator.js';
 import { repeatBytes } from '../../space/moves/ranges.js';
 import type { Random } from '../../space/random.js';
 import type { SearchContext, Strategy } from '../strategy.js';
 import { Archive } from './archive.js';
+import type { Slack } from './slack.js';
 import { Sweep } from './sweep.js';
 
 /** One of the ways of searching among which `auto` shares its budget. Its `ask` may give 0 and be asked again later. */
@@ -26,6 +27,7 @@ const RUN = { value: 24, other: 6, stack: 3 };
 
 export interface MoveSource {
   choose(): number;
+  readonly slack?: Slack;
 }
 
 /** What the tactics share: the moves, the archive, and a memory of the inputs already tried. */
@@ -68,11 +70,13 @@ export class Workshop {
     end: number,
   ): void {
     const { stride } = this;
+    const { slack } = source;
     if (this.thrifty) {
       for (let child = first; child < end; child++) {
         let redraws = 0;
         do moves[child] = source.choose();
-        while (!this.breed(parent, moves[child], records, child * stride) && redraws++ < REDRAWS);
+        while (!this.breed(parent, moves[child], records, child * stride, slack) && redraws++ < REDRAWS);
+        slack?.noteChild(child, moves[child]);
       }
       return;
     }
@@ -86,33 +90,31 @@ export class Workshop {
       const move = source.choose();
       for (const stop = Math.min(end, child + Math.ceil(this.runs[move] * brevity)); child < stop; child++) {
         moves[child] = move;
-        this.change(move, records, child * stride);
+        this.change(move, records, child * stride, slack);
+        slack?.noteChild(child, move);
       }
     }
   }
 
   /** Writes `parent`, changed by `move`, at `base`. False when that input is known to have been tried. */
-  breed(parent: Uint8Array, move: number, records: Uint8Array, base: number): boolean {
+  breed(parent: Uint8Array, move: number, records: Uint8Array, base: number, slack?: Slack): boolean {
     copyBytes(records, base, parent, 0, this.stride);
-    this.change(move, records, base);
+    this.change(move, records, base, slack);
     return this.isNew(records, base);
   }
 
   /** Remembers the input, and says whether it was unknown. A forgotten input only costs an evaluation. */
   isNew(records: Uint8Array, base: number): boolean {
     if (!this.thrifty) return true;
-    let hash = 0x2545f491;
-    for (let at = base; at < base + this.stride; at += 4) {
-      hash = Math.imul(hash ^ readWord(records, at), 0x9e3779b1);
-      hash ^= hash >>> 15;
-    }
+    const hash = hashOf(records, base, this.stride);
     const slot = Math.imul(hash, 0x85ebca6b) >>> 16;
     if (this.tried[slot] === hash) return false;
     this.tried[slot] = hash;
     return true;
   }
 
-  private change(move: number, records: Uint8Array, base: number): void {
+  private change(move: number, records: Uint8Array, base: number, slack: Slack | undefined): void {
+    if (slack?.takeUp(move, records, base)) return;
     if (move < this.sweepMove) this.mutator.apply(move, records, base);
     else if (move === this.sweepMove) this.sweep.next(records, base);
     else for (let left = this.random.scale(MOST_STACKED - 1); left >= 0; left--) this.mutator.mutate(records, base);

@@ -37,6 +37,8 @@ export class Edit {
   count = 0;
   /** The element, or the first of the span, that was chosen last. */
   from = 0;
+  /** The element that moves must choose, or -1. */
+  fixed = -1;
   /** How many elements the chosen span has. */
   size = 0;
   /** The type of the value that `other` chose. */
@@ -78,6 +80,7 @@ export class Edit {
   index(): number {
     const { count, random } = this;
     if (count <= 1) return 0;
+    if (this.fixed >= 0) return Math.min(this.fixed, count - 1);
     const kind = random.below(16);
     return kind > 2 ? random.below(count) : kind > 0 ? random.scale(count) - 1 : count - random.scale(count);
   }

@@ -9,9 +9,9 @@ import { lengthMoves } from './lengths.js';
 import { patterns, rangeMoves, repeatValues } from './ranges.js';
 import { relationMoves, valueMoves } from './values.js';
 
+const aboutOneElement = [...valueMoves, ...relationMoves];
 const allMoves = [
-  ...valueMoves,
-  ...relationMoves,
+  ...aboutOneElement,
   follow,
   translate,
   ...rangeMoves,
@@ -48,6 +48,8 @@ function columnsByNeed(space: Space): Record<Need, Column[]> {
 export class Mutator {
   /** The moves that have something to work on in this space. */
   readonly moves: readonly Move[];
+  /** How many of them, from the first, are about one element. */
+  readonly elementMoves: number;
   readonly edit: Edit;
   private readonly targets: Column[][];
   /** No value decides which bytes are in use or must keep an order, and every column has a whole type. */
@@ -61,6 +63,7 @@ export class Mutator {
     const columns = columnsByNeed(space);
     this.moves = allMoves.filter((move) => columns[move.needs].length > 0);
     this.targets = this.moves.map((move) => columns[move.needs]);
+    this.elementMoves = this.moves.filter((move) => aboutOneElement.includes(move)).length;
     this.edit = new Edit(space, random, dictionary);
     this.unconstrained = space.columns.every(
       ({ scalar, sequence, structural }) => scalar.whole && !structural && !sequence.order && !sequence.text,
@@ -79,12 +82,24 @@ export class Mutator {
     if (this.moves[index].needs === 'several' && this.random.bits() >>> 30 === 0) this.applyOnce(index, records, base);
   }
 
-  private applyOnce(index: number, records: Uint8Array, base: number): void {
+  /** Applies a move that is about one element to that element of that column. */
+  applyAt(index: number, column: Column, element: number, records: Uint8Array, base: number): void {
+    this.edit.fixed = element;
+    this.applyOnce(index, records, base, column);
+    this.edit.fixed = -1;
+  }
+
+  private applyOnce(
+    index: number,
+    records: Uint8Array,
+    base: number,
+    column = this.random.pick(this.targets[index]),
+  ): void {
     const { edit } = this;
     const move = this.moves[index];
     if (edit.records !== records) edit.records = records;
     edit.base = base;
-    edit.aim(this.random.pick(this.targets[index]));
+    edit.aim(column);
     if (this.unconstrained) move.apply(edit);
     else if (edit.count > 0 || this.findRoom(index)) this.applyAndRepair(move);
   }
