@@ -1,8 +1,14 @@
 import type { Result } from '../result/schema.js';
 
-/** A list of numbers, which indentation would spread over a line each. Strings cannot match: they hold no line break. */
-const numberList = /\[\n[-+\d.e,\s]+\]/g;
+/** Where a list of numbers stood. Strings cannot match: they hold no line break. */
+const placeholder = /\[\n\s*(\d+)\n\s*\]/g;
 
+/** Indented, but for lists of numbers, which would take a line for each. */
 export function json(result: Result): string {
-  return `${JSON.stringify(result, null, 2).replace(numberList, (list) => list.replace(/\s+/g, '').replaceAll(',', ', '))}\n`;
+  const lists: string[] = [];
+  const setAside = (_: string, value: unknown): unknown =>
+    Array.isArray(value) && value.length > 0 && value.every(Number.isFinite)
+      ? [lists.push(`[${value.join(', ')}]`) - 1]
+      : value;
+  return `${JSON.stringify(result, setAside, 2).replace(placeholder, (_, index) => lists[index])}\n`;
 }

@@ -11,6 +11,7 @@ import {
   type InputShape,
   type IntShape,
   type RecordShape,
+  type Shape,
   strideOf,
   type TextShape,
 } from './shape.js';
@@ -77,6 +78,14 @@ function parseObject(value: unknown, fields: readonly Field[], path: string): Re
   return value as Record<string, unknown>;
 }
 
+/** A number whose domain leaves no choice need not be given. */
+function onlyValueOf(shape: Shape): bigint | number | undefined {
+  if (shape.kind !== 'int' && shape.kind !== 'float') return undefined;
+  const { domain } = shape;
+  const values = new Set<bigint | number>(domain.kind === 'range' ? [domain.low, domain.high] : domain.values);
+  return values.size === 1 ? [...values][0] : undefined;
+}
+
 const join = (path: string, name: string): string => (path ? `${path}.${name}` : name);
 
 class Reader {
@@ -92,8 +101,9 @@ class Reader {
     const { offsets } = knownLayout(place.shape);
     const scopes = [place, ...outer];
     place.shape.fields.forEach(({ name, shape }, i) => {
-      if (!Object.hasOwn(object, name)) refuse(join(path, name), 'is missing: give it a value');
-      this.part({ shape, at: place.at + offsets[i] }, object[name], join(path, name), scopes);
+      const value = Object.hasOwn(object, name) ? object[name] : onlyValueOf(shape);
+      if (value === undefined) refuse(join(path, name), 'is missing: give it a value');
+      this.part({ shape, at: place.at + offsets[i] }, value, join(path, name), scopes);
     });
   }
 

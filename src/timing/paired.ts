@@ -8,7 +8,7 @@ import {
   sittingOf,
   ticksOf,
 } from './paired-verdict.js';
-import { nothing, type Sampler, type Specimen } from './sampler.js';
+import { nothing, type Sampler, type Specimen, taken } from './sampler.js';
 
 /** A runner that holds both versions, each at every placement of the grid. */
 export interface Arrangement {
@@ -76,15 +76,19 @@ async function sampleRounds(
     inputs[side].flatMap((specimen) => modules[side].map((module) => ({ ...specimen, module }))),
   );
   const all = [...specimens, nothing];
+  const sorted = (samples: number[][]) => {
+    const [old, newer] = sides.map((side) => inputs[side].map(() => samples.splice(0, modules[side].length)));
+    return { rounds: { old, new: newer }, overheads: samples[0] };
+  };
   // The first round of a process takes its page faults, which matter unless the calls are very long.
-  let kept = await sampler.sample(all, 'untrained', 1, signal);
-  const roundSeconds = sampler.slowestSeconds * specimens.length;
-  if (roundSeconds < longRoundSeconds) {
-    const rounds = Math.max(1, Math.min(leastRounds, Math.floor(processSeconds.longCall / roundSeconds)));
-    kept = await sampler.sampleFor(all, 'untrained', seconds, rounds, signal);
-  }
-  const [old, newer] = sides.map((side) => inputs[side].map(() => kept.splice(0, modules[side].length)));
-  return { rounds: { old, new: newer }, overheads: kept[0] };
+  const first = sorted(await sampler.sample(all, 'untrained', 1, signal));
+  // Each input's quickest placement, or one preempted sample would pass for a long call and be kept.
+  const quickest = sides.flatMap((side) => first.rounds[side].map((placed) => Math.min(...taken(placed.flat()))));
+  const slowestTicks = Math.max(0, ...quickest.filter(Number.isFinite));
+  const roundSeconds = (slowestTicks * specimens.length) / sampler.runner.ticksPerSecond;
+  if (roundSeconds >= longRoundSeconds) return first;
+  const rounds = Math.max(1, Math.min(leastRounds, Math.floor(processSeconds.longCall / roundSeconds)));
+  return sorted(await sampler.sampleFor(all, 'untrained', seconds, rounds, signal));
 }
 
 function takenBy<T extends Contender>(contenders: T[]): Both<T[]> {

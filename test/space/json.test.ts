@@ -62,3 +62,9 @@ test('a raw file fills the main buffer and its length', () => {
   expect(toJson(buffer, fromBytes(buffer, Buffer.from('abcdef')))).toEqual({ buf: [97, 98, 99, 100], len: 4 });
   expect(() => fromBytes(record({ x: int(4, true) }), Buffer.from('ab'))).toThrow('as JSON');
 });
+
+test('a number whose domain has one value may be left out', () => {
+  const shape = record({ room: int(4, false, 600, 600), gain: float(8, 1.5, 1.5), n: int(1, false) });
+  expect(toJson(shape, fromJson(shape, { n: 3 }))).toEqual({ room: 600, gain: 1.5, n: 3 });
+  expect(() => fromJson(shape, { room: 600 })).toThrow('n is missing');
+});

@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { pickWinner } from '../../src/timing/finalists.js';
+import { timePaired } from '../../src/timing/paired.js';
 import { race } from '../../src/timing/race.js';
 
 /** A sampler of calls that take a second each, by its own account. A specimen gives its ticks in each round. */
@@ -42,4 +43,24 @@ test.each([
   ];
   expect(await pickWinner(sampler, finalists, 'worst', 0.001)).toMatchObject(winner);
   expect(sampler.rounds).toBe(rounds);
+});
+
+test('one preempted sample in the first round of a process is not taken for a slow call', async () => {
+  const steady = (specimens, rounds) =>
+    specimens.map((each) => new Array(rounds).fill(each.call < 0 ? 50 : each.module < 2 ? 1050 : 2050));
+  const sampler = {
+    runner: { ticksPerSecond: 1e9, capacity: 16, restart: async () => {} },
+    grain: { step: 1, shortestInterrupt: 0 },
+    slowestSeconds: 1,
+    meanOf: (ticks) => ticks[0],
+    untrainBriefly() {},
+    sample: async (specimens) => steady(specimens, 1).with(0, [1e9]),
+    sampleFor: async (specimens, _state, _seconds, rounds) => steady(specimens, rounds),
+  };
+  const specimen = { record: new Uint8Array(8), call: 0 };
+  const arrangement = { sampler, modules: { old: [0, 1], new: [2, 3] } };
+  const options = { threshold: 0.02, seconds: 1, routines: 1 };
+  const outcome = await timePaired([arrangement], [{ old: specimen, new: specimen }], options);
+  expect(outcome).toMatchObject({ verdict: 'regressed', old: 1000 });
+  expect(outcome.new).toBeCloseTo(2000);
 });
