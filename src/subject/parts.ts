@@ -189,7 +189,7 @@ export function bytesOf(part: Part): number {
   return Math.max(part.size, isOpen ? last.offset + bytesOf(last.part) : 0);
 }
 
-export function fieldsOf(members: { name: string; part: Part }[]): Field[] {
+function fieldsOf(members: { name: string; part: Part }[]): Field[] {
   return members.flatMap(({ name, part }) => {
     const shape = shapeOf(part);
     return shape ? { name, shape } : [];

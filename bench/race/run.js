@@ -1,15 +1,16 @@
 // Races longpole against libFuzzer + cost, one core each, and prints medians. Needs clang with its fuzzer runtime
 // (on Debian: clang, libclang-rt-14-dev).
-//   npm run bench -- [--set race|unseen|rate] [--routines gcd,packet] [--seeds 5] [--seconds 20] [--lanes 2] [--alone]
+//   npm run bench -- [--set race,rate,tuning,unseen] [--routines gcd,packet] [--seeds 5] [--seconds 20] [--lanes 2] [--alone]
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import Table from 'cli-table3';
 import { median } from 'simple-statistics';
+import { allowedCpus } from '../../dist/target/cpu.js';
 import { scratch } from '../scratch.js';
-import { libFuzzer, longpole } from './racers.mjs';
-import { compile, readRoutine } from './routine.mjs';
+import { libFuzzer, longpole } from './racers.js';
+import { compile, readRoutine } from './routine.js';
 
 /** The most ticks that any input gives. That of wildcard is the best known, and is not proved. */
 const OPTIMA = {
@@ -44,14 +45,6 @@ const seeds = Array.from({ length: Number(options.seeds) }, (_, i) => i + 1);
 const folder = scratch();
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-function allowedCpus() {
-  const [, list] = /Cpus_allowed_list:\s*(\S+)/.exec(readFileSync('/proc/self/status', 'utf8'));
-  return list.split(',').flatMap((range) => {
-    const [first, last = first] = range.split('-').map(Number);
-    return Array.from({ length: last - first + 1 }, (_, i) => first + i);
-  });
-}
-
 /** Each racer's results on one routine, one for each seed. Runs share the lanes, one run to a CPU. */
 async function race(file, ours, theirs) {
   const routine = readRoutine(file);
@@ -68,7 +61,7 @@ async function race(file, ours, theirs) {
     }
   };
   process.stderr.write(`${routine.name}\n`);
-  await Promise.all(allowedCpus().slice(0, Number(options.lanes)).map(lane));
+  await Promise.all((await allowedCpus()).slice(0, Number(options.lanes)).map(lane));
   return results;
 }
 
@@ -85,6 +78,18 @@ function againstOptimum(results, optimum, enough) {
     `${results.filter(({ ticks }) => ticks >= enough).length}/${results.length}`,
   ];
 }
+
+const withNoKnownOptimum = (subfolder, title) => ({
+  title,
+  head: ['Routine', `longpole, ${UNSEEN_SECONDS} s`, 'lowest seed', `libFuzzer + cost, ${seconds} s`, 'ratio'],
+  names: readdirSync(here(subfolder)).map((file) => file.replace(/\.c$/, '')),
+  async row(name) {
+    const results = await race(here(`${subfolder}/${name}.c`), { seconds: UNSEEN_SECONDS }, { seconds });
+    const [ours, theirs] = [results.ours, results.theirs].map((side) => middle(side, ({ ticks }) => ticks));
+    const lowest = Math.min(...results.ours.map(({ ticks }) => ticks));
+    return [whole(ours), whole(lowest), whole(theirs), options.alone ? '' : (ours / theirs).toFixed(2)];
+  },
+});
 
 const sets = {
   race: {
@@ -110,17 +115,8 @@ const sets = {
       return [whole(ours), whole(theirs), options.alone ? '' : (ours / theirs).toFixed(2)];
     },
   },
-  unseen: {
-    title: 'Ticks on routines that were written after tuning',
-    head: ['Routine', `longpole, ${UNSEEN_SECONDS} s`, 'lowest seed', `libFuzzer + cost, ${seconds} s`, 'ratio'],
-    names: readdirSync(here('unseen')).map((file) => file.replace(/\.c$/, '')),
-    async row(name) {
-      const results = await race(here(`unseen/${name}.c`), { seconds: UNSEEN_SECONDS }, { seconds });
-      const [ours, theirs] = [results.ours, results.theirs].map((side) => middle(side, ({ ticks }) => ticks));
-      const lowest = Math.min(...results.ours.map(({ ticks }) => ticks));
-      return [whole(ours), whole(lowest), whole(theirs), options.alone ? '' : (ours / theirs).toFixed(2)];
-    },
-  },
+  tuning: withNoKnownOptimum('tuning', 'Ticks on the routines that changes to the search are tried on'),
+  unseen: withNoKnownOptimum('unseen', 'Ticks on routines that were written after tuning'),
 };
 
 for (const { title, head, names, row } of options.set.split(',').map((name) => sets[name])) {

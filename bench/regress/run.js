@@ -1,6 +1,6 @@
 // How often a gate cries wolf, and how often it misses. The second half of the runs have another core busy.
 // Needs two cores and `npm run build`, and for the google gate Debian's libbenchmark-dev.
-//   node bench/regress/run.mjs [--runs 100] [--trials unchanged,moved,slower,magic,project]
+//   node bench/regress/run.js [--runs 100] [--trials unchanged,moved,slower,magic,project]
 //     [--gates longpole,benchmark.js,google] [--peer-seconds 0.1] [--magic-runs 20] [--magic-budget 1s] [--routines 100]
 
 import { spawn } from 'node:child_process';
@@ -10,8 +10,8 @@ import { extent, median } from 'simple-statistics';
 import { table } from '../../dist/report/terminal.js';
 import { allowedCpus } from '../../dist/target/cpu.js';
 import { scratch } from '../scratch.js';
-import { gates, here, worstInputs } from './gates.mjs';
-import { prepareMagic, project } from './whole.mjs';
+import { gates, here, worstInputs } from './gates.js';
+import { prepareMagic, project } from './whole.js';
 
 const defaults = {
   runs: '100',

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { regress } from '../../dist/index.js';
 import { readEntry } from '../../dist/result/store.js';
-import { here } from './gates.mjs';
+import { here } from './gates.js';
 
 const MAGICS = ['0x7F454C46', '0xC0FFEE42'];
 const KILLS = 10;

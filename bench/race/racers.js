@@ -1,7 +1,7 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { run, score } from './routine.mjs';
+import { run, score } from './routine.js';
 
 const command = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 

@@ -1,5 +1,5 @@
 // Measures the simulated chip through the command: its speed on each example routine, and how soon the search reaches
-// the true maximum of an insertion sort. Usage: node bench/avr.mjs [speed|maximum]. It exits with 1 if a target is missed.
+// the true maximum of an insertion sort. Usage: node bench/avr.js [speed|maximum]. It exits with 1 if a target is missed.
 
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
