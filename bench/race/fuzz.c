@@ -1,5 +1,5 @@
 /* libFuzzer + cost: each new record of ticks lights a feature that was never lit, so libFuzzer keeps that input.
- * Prints "ticks seconds evaluations" at each record and at the end. */
+ * Prints "ticks seconds evaluations input" at each record and at the end. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -8,6 +8,7 @@ __attribute__((used, section("__libfuzzer_extra_counters"))) static unsigned cha
 
 static double started;
 static unsigned long record, records, evaluations;
+static unsigned char holder[INPUT_BYTES];
 
 __attribute__((no_sanitize("coverage"))) static double now(void) {
   struct timespec time;
@@ -16,7 +17,9 @@ __attribute__((no_sanitize("coverage"))) static double now(void) {
 }
 
 __attribute__((no_sanitize("coverage"))) static void report(void) {
-  printf("%lu %f %lu\n", record, now() - started, evaluations);
+  printf("%lu %f %lu ", record, now() - started, evaluations);
+  for (size_t i = 0; i < sizeof holder; i++) printf("%02x", holder[i]);
+  printf("\n");
 }
 
 __attribute__((no_sanitize("coverage"))) int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
@@ -30,6 +33,7 @@ __attribute__((no_sanitize("coverage"))) int LLVMFuzzerTestOneInput(const unsign
   unsigned long cost = run_routine(input);
   if (cost <= record) return 0;
   record = cost;
+  memcpy(holder, input, sizeof holder);
   lamps[records / 8 % sizeof lamps] = hit_classes[records % 8];
   records++;
   report();

@@ -1,12 +1,12 @@
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { run, score } from './routine.js';
+import { inputOf, run, score } from './routine.js';
 
 const command = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
 /**
- * Each racer runs on one CPU until `optimum` or `seconds`, and gives its ticks, when it got them (`foundAfter`, in
+ * Each racer runs on one CPU until `optimum` or `seconds`, and gives its input and ticks, when it got them (`foundAfter`, in
  * seconds from its first evaluation) and its evaluations a second.
  */
 const pinned = (cpu, program, args, options) =>
@@ -24,11 +24,17 @@ export async function libFuzzer({ routine, fuzzer, folder }, { cpu, seed, second
   const lines = stdout
     .trim()
     .split('\n')
-    .map((line) => line.split(' ').map(Number));
+    .map((line) => line.split(' '))
+    .map(([ticks, time, evaluations, hex]) => ({ ticks: +ticks, time: +time, evaluations: +evaluations, hex }));
   // libFuzzer checks its time limit in whole seconds, and so runs over it.
-  const ticks = lines.findLast(([, time]) => time <= seconds)?.[0] ?? 0;
-  const [, elapsed, evaluations] = lines.at(-1);
-  return { ticks, foundAfter: lines.find(([reached]) => reached === ticks)?.[1] ?? 0, rate: evaluations / elapsed };
+  const { ticks, hex } = lines.findLast(({ time }) => time <= seconds) ?? lines[0];
+  const last = lines.at(-1);
+  return {
+    ticks,
+    input: inputOf(routine, Buffer.from(hex, 'hex')),
+    foundAfter: lines.find((line) => line.ticks === ticks).time,
+    rate: last.evaluations / last.time,
+  };
 }
 
 async function searchFor({ routine, scorer, folder }, { cpu, seed, seconds }) {
@@ -54,6 +60,7 @@ async function searchFor({ routine, scorer, folder }, { cpu, seed, seconds }) {
   const [{ best, evaluations, seconds: elapsed }] = JSON.parse(stdout).routines;
   return {
     ticks: await score(routine, scorer, best.input),
+    input: best.input,
     foundAfter: best.foundAfter.seconds,
     rate: evaluations / elapsed,
   };

@@ -60,3 +60,15 @@ export async function score({ parameters }, program, input) {
   scoring.child.stdin.end(Buffer.concat(arrays.map(({ buffer }) => new Uint8Array(buffer))));
   return Number((await scoring).stdout);
 }
+
+/** The input that `run_routine` reads from these bytes, as longpole takes it. */
+export function inputOf({ parameters }, bytes) {
+  let at = 0;
+  return Object.fromEntries(
+    parameters.map(({ type, name, length, bytes: size }) => {
+      const values = [...new ARRAYS[type](Uint8Array.from(bytes.subarray(at, at + size)).buffer)];
+      at += size;
+      return [name, length ? values : values[0]];
+    }),
+  );
+}

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import Table from 'cli-table3';
 import { median } from 'simple-statistics';
+import { measure } from '../../dist/index.js';
 import { allowedCpus } from '../../dist/target/cpu.js';
 import { scratch } from '../scratch.js';
 import { libFuzzer, longpole } from './racers.js';
@@ -79,15 +80,25 @@ function againstOptimum(results, optimum, enough) {
   ];
 }
 
+/** longpole climbs steps and is scored on ticks. Where the two disagree, this shows whether the search was at fault. */
+async function stepsOf(file, fn, results) {
+  if (results.length === 0) return Number.NaN;
+  const cases = results.map(({ input }) => input);
+  const { routines } = await measure({ sources: [file], fn, metric: 'steps', cases, out: folder });
+  return middle(routines[0].cases, ({ steps }) => steps);
+}
+
 const withNoKnownOptimum = (subfolder, title) => ({
   title,
-  head: ['Routine', `longpole, ${UNSEEN_SECONDS} s`, 'lowest seed', `libFuzzer + cost, ${seconds} s`, 'ratio'],
+  head: ['Routine', `longpole, ${UNSEEN_SECONDS} s`, 'lowest seed', `libFuzzer + cost, ${seconds} s`, 'ratio of steps'],
   names: readdirSync(here(subfolder)).map((file) => file.replace(/\.c$/, '')),
   async row(name) {
-    const results = await race(here(`${subfolder}/${name}.c`), { seconds: UNSEEN_SECONDS }, { seconds });
+    const file = here(`${subfolder}/${name}.c`);
+    const results = await race(file, { seconds: UNSEEN_SECONDS }, { seconds });
     const [ours, theirs] = [results.ours, results.theirs].map((side) => middle(side, ({ ticks }) => ticks));
     const lowest = Math.min(...results.ours.map(({ ticks }) => ticks));
-    return [whole(ours), whole(lowest), whole(theirs), options.alone ? '' : (ours / theirs).toFixed(2)];
+    const ratio = (await stepsOf(file, name, results.ours)) / (await stepsOf(file, name, results.theirs));
+    return [whole(ours), whole(lowest), whole(theirs), options.alone ? '' : ratio.toFixed(2)];
   },
 });
 
