@@ -111,6 +111,13 @@ function curvesThrough(points: Point[], smallest: number): (Curve & { growth: Gr
   return curves;
 }
 
+/** Whether the costs, over the largest sizes, rise no faster than an order's own term does, give or take `slack`. */
+function keepsWithin(growth: Growth, points: Point[], slack = 0): boolean {
+  const [before, last] = [points[points.length - 3], points[points.length - 1]];
+  const leading = modelsOf(growth, last.size)[0].at(-1) as Term;
+  return last.cost * leading(before.size) <= (1 + slack) * before.cost * leading(last.size);
+}
+
 /** The lowest order of growth that fits points in ascending order of size, and those that cannot be told from it. */
 export function fitGrowth(points: Point[], precision: Precision): GrowthFit | undefined {
   if (points.length < leastPoints) return undefined;
@@ -131,14 +138,18 @@ export function fitGrowth(points: Point[], precision: Precision): GrowthFit | un
   const fitsCloser = (curve: Curve): boolean => curve.lead >= leastLead / 2 && curve.misfit < misfit;
   // A higher order fits whatever a lower one does, so it is a rival only if its own term does the work.
   const higher = curves.slice(place + 1).filter((curve) => {
+    if (curve.misfit >= misfit && keepsWithin(growth, points)) return false;
     return isExact(curves[place])
       ? curve.lead >= leastLead && isExact(curve)
       : curve.misfit <= Math.min(allowed, alike * misfit) && (isFirm(curve) || fitsCloser(curve));
   });
   const firmer = isFirm(curves[place]) ? place : curves.slice(0, place).findLastIndex(isFirm);
+  // The worst case may pass from one family of inputs to another, and the bend then looks like a higher order.
+  const mayBeBent = (curve: Curve & { growth: Growth }): boolean =>
+    curve.misfit <= alike * misfit || keepsWithin(curve.growth, points, 2 * precision.share);
   const lower = curves
     .slice(0, place)
-    .filter((curve, index) => index >= firmer || (!isExact(curves[place]) && curve.misfit <= alike * misfit));
+    .filter((curve, index) => index >= firmer || (!isExact(curves[place]) && mayBeBent(curve)));
   const candidates = [...lower, curves[place], ...higher].map((curve) => curve.growth);
   return { growth, candidates, misfit, curve: values };
 }

@@ -45,6 +45,21 @@ test('a wobble in a straight line is not taken for a higher order', () => {
   expect(candidatesOf(() => costs.shift(), 8, 512)).toEqual(['n']);
 });
 
+const given = (costs, low, high) => candidatesOf(() => costs.shift(), low, high);
+
+test('a change from one family of worst inputs to another does not rule out the true order', () => {
+  expect(given([59, 78, 113, 154, 220, 348, 533, 947], 4, 32)).toContain('n^2');
+  const crossing = fc.property(fc.integer({ min: 5, max: 900 }), fc.integer({ min: 0, max: 3000 }), (slope, fixed) => {
+    const candidates = candidatesOf((n) => fixed + Math.max(slope * n, n * n));
+    expect(candidates.length === 0 || candidates.some((growth) => !['n^3', '2^n'].includes(growth))).toBe(true);
+  });
+  fc.assert(crossing, { seed: 1, numRuns: 300 });
+});
+
+test('a heap sort is n log n', () => {
+  expect(given([127, 231, 464, 871, 1669, 3333, 6517, 12847], 8, 512)).toEqual(['n log n']);
+});
+
 test('it says when it cannot tell', () => {
   expect(candidatesOf((n) => n * n, 100, 110)).toEqual(expect.arrayContaining(['n', 'n^2']));
   expect(candidatesOf((n) => (log2(n) % 2 === 0 ? 100 : 900))).toEqual([]);

@@ -1,5 +1,6 @@
 import type { RoutineResult } from '../../result/schema.js';
 import type { Found } from '../../search/run.js';
+import { leftOf } from '../../tasks/budgets.js';
 import { drawRandom } from '../../tasks/draws.js';
 import type { Candidate, Exploration } from '../../tasks/exploration.js';
 import { climb, explorationOf } from '../../tasks/explore.js';
@@ -50,10 +51,7 @@ async function explore(bench: FunctionBench): Promise<Exploration & { typical?: 
       if (goal === 'worst' && ticks > (slowest?.ticks ?? 0))
         slowest = { record: record.slice(), ticks, foundAfter: elapsed() };
     });
-    const left = {
-      seconds: budget.seconds && budget.seconds - start.seconds,
-      evaluations: budget.evaluations && budget.evaluations - start.evaluations,
-    };
+    const left = leftOf(budget, start);
     const outcome = await climb(bench, objective, 'ticks', { ...guidance, budget: left, signal, onImprovement }, start);
     const fallback = champions.length === 0 && draws.at(goal === 'worst' ? -1 : 0);
     const candidates = [

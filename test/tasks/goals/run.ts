@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { packageRoot } from '../../../src/support/paths.js';
 import { workspace } from '../../support/workspace.js';
 
-export const examples = join(packageRoot, 'subjects/goals');
+const examples = join(packageRoot, 'subjects/goals');
 
 /** Runs a task of the library on `f` in these files, with a fixed seed and a budget of evaluations. */
 export async function run(task, files, options = {}) {
