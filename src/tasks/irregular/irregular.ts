@@ -11,7 +11,7 @@ import { Broods } from './broods.js';
 import { learnWords } from './vocabulary.js';
 
 const learningShare = 0.2;
-const mostRounds = 40;
+const mostRounds = 160;
 const survivors = 6;
 /** The lower of two samples leaves out an interrupt. */
 const samplesEach = 2;

@@ -4,7 +4,7 @@ import type { Slots } from '../../target/addon.js';
 import type { Workbench } from '../workbench.js';
 import type { Broods } from './broods.js';
 
-const mostRounds = 12;
+const mostRounds = 48;
 /** A word whose repetition takes a smaller share of the most steps has probably ended the run early. */
 const leastShareOfSteps = 1 / 5;
 /** A block that runs less often than this belongs to the start or the end, and not to the word. */
