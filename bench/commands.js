@@ -66,6 +66,7 @@ const onRoutines = {
   cover: ['cover', { budget }],
   compare: ['compare', { budget: '10ms', metric: 'steps', runs: 2, strategies: 'auto,random' }],
 };
+const rowsNamed = (...names) => Object.fromEntries(names.map((name) => [name, onRoutines[name]]));
 const model = ['model', { file: 'model.yaml', budget }];
 const cases = {
   small: {
@@ -85,7 +86,8 @@ const cases = {
       ),
       'model.yaml': JSON.stringify(ring(100)),
     },
-    rows: { ...onRoutines, model },
+    // The other rows would take an hour, and only repeat the small case a hundred times after these same builds.
+    rows: { ...rowsNamed('inspect', 'search, steps', 'report', 'regress, steps'), model },
   },
 };
 
