@@ -189,6 +189,8 @@ const routine = z.object({
   history: history.optional(),
   /** On the time metric, the improvements in steps that came before those. */
   stepHistory: history.optional(),
+  /** From `regress` on the time metric: the most steps of any input, which need not be the slowest one. */
+  mostSteps: z.number().optional(),
   /** From `inspect`: the routine's entry for longpole.yaml, with every input stated. */
   config: z.record(z.string(), z.custom<Json>()).optional(),
   /** From `inspect`: the C type of each place, and whether its length was guessed. */

@@ -33,7 +33,7 @@ const storedInput = counts.extend({
 const entrySchema = z.looseObject({
   format: z.literal(format),
   routine: z.string(),
-  /** Null when the sources were not in git. */
+  /** Of the latest update, on any metric. Null when the sources were not in git. */
   revision,
   inputs: z.array(storedInput),
   history: z.array(counts.extend({ date: z.string(), revision, compiler: z.string().optional() })),
@@ -138,6 +138,30 @@ export async function updateEntry(
   } finally {
     await release();
   }
+}
+
+type Step = Entry['history'][number];
+
+/** The latest acceptance on one metric and target. */
+export function lastAccepted(history: Step[], metric: string, target: string | undefined): Step | undefined {
+  return history.findLast((step) => step.metric === metric && step.target === target);
+}
+
+/**
+ * The revision that a metric and target compare with. One that was never accepted takes that of the one accepted longest
+ * ago, so that an update of some other metric alone passes nothing for it.
+ */
+export function acceptedRevision(entry: Entry, metric: string, target: string | undefined): string | null {
+  const { history } = entry;
+  const oldest = () => history.find((step) => step === lastAccepted(history, step.metric, step.target));
+  return (lastAccepted(history, metric, target) ?? oldest() ?? entry).revision;
+}
+
+/** The files of a store that belong to none of `routines`. */
+export async function strayEntries(store: string, routines: string[]): Promise<string[]> {
+  const own = new Set(routines.map((routine) => entryPath(store, routine)));
+  const paths = (await readdir(store).catch(() => [])).map((name) => join(store, name));
+  return paths.filter((path) => path.endsWith('.json') && !own.has(path));
 }
 
 const mostAcceptances = 100;

@@ -1,29 +1,40 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Accepted } from '../../result/change.js';
 import type { Finding } from '../../result/schema.js';
-import { countOf, type Entry, entryPath, type StoredInput, updateEntry } from '../../result/store.js';
+import { countOf, type Entry, entryPath, lastAccepted, type StoredInput, updateEntry } from '../../result/store.js';
 import { Elites } from '../../search/elites.js';
 import type { Subject } from '../../subject/subject.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
 import type { Gated } from './gate.js';
-import { findCommit, repositoryOf, uncommitted } from './git.js';
+import { findCommit, isInHead, repositoryOf, uncommitted } from './git.js';
 import type { Fitting } from './inputs.js';
 import type { Remembered } from './sightings.js';
-import type { Priced, Version } from './version.js';
+import { dearestOf, type Priced, type Version } from './version.js';
 
-/** The commit that holds the routine's sources and headers as they are now; null outside git. */
-export async function committedRevision({ sources, files }: Subject): Promise<string | null> {
+/**
+ * The commit that holds the routine's sources, headers and `settings` (its longpole.yaml and compilation database) as they
+ * are now; null outside git. Settings that are in no commit yet, as on a first use, get a note.
+ */
+export async function committedRevision(
+  { sources, files }: Subject,
+  settings: string[],
+): Promise<{ revision: string | null; notes: string[] }> {
   const root = await repositoryOf(sources[0].cwd, sources[0].path);
-  if (!root) return null;
-  const changed = (
-    await uncommitted(
-      root,
-      files.map(({ path }) => path),
-    )
-  ).map(shortPath);
+  if (!root) return { revision: null, notes: [] };
+  const differing = await uncommitted(root, [...files.map(({ path }) => path), ...settings]);
+  const fresh: string[] = [];
+  for (const path of settings) if (differing.includes(path) && !(await isInHead(path))) fresh.push(path);
+  const changed = differing.filter((path) => !fresh.includes(path)).map(shortPath);
   const head = await findCommit(root, 'HEAD');
-  if (head && changed.length === 0) return head;
+  if (head && changed.length === 0) {
+    const notes = fresh.map(
+      (path) =>
+        `${shortPath(path)} is not in the accepted commit, so a later change of its flags cannot be compared. ` +
+        'Commit it, and run `longpole regress --update` once more.',
+    );
+    return { revision: head, notes };
+  }
   const cause =
     changed.length > 0 ? `there are uncommitted changes in ${changed.join(', ')}` : 'this repository has none yet';
   throw new LongpoleError('usage', `--update records a commit for later runs to build, and ${cause}. Commit first.`);
@@ -81,7 +92,8 @@ export async function accept(
     date: new Date().toISOString().slice(0, 10),
     revision,
     ...tag,
-    ...countsOf(worst),
+    // The slowest input need not have the most steps, and which is slowest varies from run to run.
+    [countOf(tag.metric, tag.target)]: dearestOf(inputs)?.cost,
     compiler: subject.compilerVersion,
   };
   const isRepeat = (earlier: object): boolean =>
@@ -90,7 +102,7 @@ export async function accept(
   version.context.signal.throwIfAborted();
   const written = await updateEntry(store, subject.name, (present) => {
     const { inputs: kept = [], history = [] } = present ?? {};
-    const last = history.findLast(({ metric, target }) => metric === tag.metric && target === tag.target);
+    const last = lastAccepted(history, tag.metric, tag.target);
     const all = [...rows, ...kept.filter((row) => !isSuperseded(row))];
     return {
       revision,
@@ -112,7 +124,7 @@ export function rememberedAt(
     metric,
     description: { mcu },
   } = routine;
-  const last = entry?.history.findLast((step) => step.metric === metric && step.target === mcu);
+  const last = lastAccepted(entry?.history ?? [], metric, mcu);
   if (last?.revision !== revision || last.compiler !== subject.compilerVersion) return [];
   return fitting.flatMap(({ record, stored: { [countOf(metric, mcu)]: cost, ...tag } }) =>
     tag.metric === metric && typeof cost === 'number' ? { record, cost } : [],

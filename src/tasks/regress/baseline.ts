@@ -1,15 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
-import { dirname, relative, resolve } from 'node:path';
-import type { Entry } from '../../result/store.js';
+import { relative, resolve } from 'node:path';
+import { acceptedRevision, type Entry } from '../../result/store.js';
 import type { Description } from '../../subject/description.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
+import type { Routine } from '../options.js';
 import { checkOut, fetchAdvice, findCommit, repositoryOf } from './git.js';
-import { isSameFile, isWithin, type Tree } from './tree.js';
-
-function ancestorsOf(path: string): string[] {
-  return dirname(path) === path ? [] : [...ancestorsOf(dirname(path)), dirname(path)];
-}
+import { ancestorsOf, isSameFile, isWithin, type Tree } from './tree.js';
 
 /**
  * Paths start where the description's do, or else at the outermost folder from which a source is found. Today's own
@@ -57,9 +54,9 @@ export async function treeAgainst(
   return (isFolder && folderTree(description, folder)) || revisionTree(description, against, cacheRoot, lacking);
 }
 
-/** The files of the revision at which the routine was accepted. */
+/** The files of the revision at which the routine was accepted, on its metric and target. */
 export function acceptedTree(
-  description: Description,
+  { description, metric }: Routine,
   entry: Entry | undefined,
   store: string,
   cacheRoot: string,
@@ -72,12 +69,13 @@ export function acceptedTree(
         'to accept the present commit, and commit that folder; or give --against a revision or a folder.',
     );
   }
-  if (!entry.revision) {
+  const revision = acceptedRevision(entry, metric, description.mcu);
+  if (!revision) {
     throw new LongpoleError(
       'usage',
       `${name} was accepted outside git, so the store names no revision. Give --against a folder that holds the old sources.`,
     );
   }
-  const lacking = `${name} was accepted at ${entry.revision}, which is not here`;
-  return revisionTree(description, entry.revision, cacheRoot, lacking);
+  const lacking = `${name} was accepted at ${revision}, which is not here`;
+  return revisionTree(description, revision, cacheRoot, lacking);
 }

@@ -1,11 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { mkdir, rm, symlink } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { cached, fingerprint } from '../../support/cache.js';
 import { LongpoleError } from '../../support/errors.js';
 import { shortPath } from '../../support/files.js';
 import { type ToolOutput, tryTool } from '../../support/tool.js';
-import { isWithin } from './tree.js';
+import { isWithin, spellingsOf } from './tree.js';
 
 /** A git hook sets these for its own repository, and they would redirect commands meant for a submodule. */
 const unset = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined };
@@ -64,8 +64,14 @@ export async function fetchAdvice(root: string, revision: string): Promise<strin
 /** Those of `files` that differ from the last commit, or are in none. Ignored files are generated, and do not count. */
 export async function uncommitted(root: string, files: string[]): Promise<string[]> {
   const status = await git(root, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
-  const changed = records(status).map((line) => resolve(root, line.slice(3)));
-  return files.filter((file) => changed.some((path) => isWithin(path, file)));
+  const changed = records(status).map((line) => resolve(realpathSync(root), line.slice(3)));
+  return files.filter((file) => spellingsOf(file).some((each) => changed.some((path) => isWithin(path, each))));
+}
+
+/** Whether the last commit has some version of a file. */
+export async function isInHead(file: string): Promise<boolean> {
+  const path = realpathSync(file);
+  return (await tryGit(dirname(path), ['cat-file', '-e', `HEAD:./${basename(path)}`])).ok;
 }
 
 /** Uses an index of its own. `git archive` would leave out what is marked export-ignore, and a worktree leaves traces. */

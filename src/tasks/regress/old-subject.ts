@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
+import { delimiter, join, relative, resolve } from 'node:path';
 import { buildModule } from '../../harness/build.js';
 import { shortName } from '../../result/revision.js';
 import { parseFunctionName } from '../../subject/code/overloads.js';
@@ -26,6 +26,24 @@ function flagsIn(tree: Tree, flags: string[], cwd: string): string[] {
   return anchored(cwd).map((flag, index) => {
     const moved = flag.replace(/(?<=^(?:-[a-zA-Z]+)?)\/.*/s, (path) => pathIn(tree, path));
     return moved === there[index] ? flags[index] : moved;
+  });
+}
+
+/** The compiler's search paths in the environment: each with the flag that it acts like, and the sources that it is for. */
+const searchPaths = [
+  ['CPATH', '-I', /./],
+  ['C_INCLUDE_PATH', '-isystem', /\.[ch]$/],
+  ['CPLUS_INCLUDE_PATH', '-isystem', /(?<!\.c)$/],
+] as const;
+
+/** Flags that put the old tree's folders ahead of today's in those paths, which are searched after every such flag. */
+function environmentIn(tree: Tree, { cwd, sources }: Description): string[] {
+  return searchPaths.flatMap(([variable, flag, names]) => {
+    const value = process.env[variable];
+    if (!value || !sources.some((source) => names.test(source))) return [];
+    const folders = value.split(delimiter).map((folder) => resolve(cwd, folder));
+    const moved = folders.map((folder) => pathIn(tree, folder));
+    return moved.some((folder, index) => folder !== folders[index]) ? moved.flatMap((folder) => [flag, folder]) : [];
   });
 }
 
@@ -64,7 +82,7 @@ function descriptionIn(tree: Tree, description: Description): Description {
     ...description,
     cwd: existsSync(pathIn(tree, cwd)) ? pathIn(tree, cwd) : cwd,
     sources: description.sources.map((source) => pathIn(tree, source)).filter((source) => existsSync(source)),
-    cflags: [...flagsIn(tree, cflags, cwd), ...sameNames],
+    cflags: [...flagsIn(tree, cflags, cwd), ...environmentIn(tree, description), ...sameNames],
   };
 }
 

@@ -1,6 +1,5 @@
 /** Finds the old version of a routine, and builds it beside the new one. */
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { buildModule } from '../../harness/build.js';
 import { shortName } from '../../result/revision.js';
 import type { Subject } from '../../subject/subject.js';
@@ -12,7 +11,7 @@ import { type Project, type ProjectRequest, resolveProject } from '../project.js
 import type { GateOptions } from './gate.js';
 import { areIdentical, buildGrid, sectioned } from './grid.js';
 import { oldBuildError, readOldSubject } from './old-subject.js';
-import { sharedFiles } from './shared.js';
+import { checkOwnFiles, sharedFiles } from './shared.js';
 import { isSameFile, pathIn, type Tree } from './tree.js';
 
 interface Pairing extends Pick<GateOptions, 'tree' | 'shared' | 'identical'> {
@@ -38,14 +37,13 @@ async function buildAhead(subjects: Both<Subject>, isTimed: boolean, cacheRoot: 
   return false;
 }
 
-/** `mayBeNew` is false where the old version is the one at which the routine was accepted. */
-export function pairingReader(request: ProjectRequest, mayBeNew: boolean): PairingReader {
-  const config = resolve(request.cwd ?? '.', request.config ?? 'longpole.yaml');
+/** `config` is today's longpole.yaml, if one is used. `mayBeNew` is false where the old version is the accepted one. */
+export function pairingReader(request: ProjectRequest, config: string | undefined, mayBeNew: boolean): PairingReader {
   let last: { path: string; project: Project } | undefined;
   /** The old tree's own longpole.yaml, with this run's flags laid over it. */
   const formerProject = async (tree: Tree): Promise<Project | undefined> => {
-    const path = pathIn(tree, config);
-    if ([request.sources ?? []].flat().length > 0 || !existsSync(path)) return undefined;
+    const path = config && pathIn(tree, config);
+    if (!path || !existsSync(path)) return undefined;
     if (last?.path !== path) {
       const project = await resolveProject('regress', { ...request, config: path, only: [], shard: undefined }).catch(
         (error: unknown) => Promise.reject(error instanceof LongpoleError ? oldBuildError(tree, error) : error),
@@ -69,7 +67,8 @@ export function pairingReader(request: ProjectRequest, mayBeNew: boolean): Pairi
       );
     }
     const { subject, borrowed } = old;
-    const sameConfig = project && isSameFile(pathIn(tree, config), config) ? [config] : [];
+    checkOwnFiles(subject, tree);
+    const sameConfig = config && (!project || isSameFile(pathIn(tree, config), config)) ? [config] : [];
     const shared = [...sharedFiles(subject, today, tree), ...borrowed, ...sameConfig].map(shortPath);
     const isTimed = routine.metric === 'time' && !routine.target;
     const subjects = isTimed ? { old: sectioned(subject), new: sectioned(today) } : { old: subject, new: today };

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import { shortName } from '../../result/revision.js';
-import { acceptancesOf, entryPath, readEntry } from '../../result/store.js';
+import { acceptancesOf, entryPath, readEntry, strayEntries } from '../../result/store.js';
 import { prepareStrategy } from '../../search/registry.js';
 import { readSubject } from '../../subject/read.js';
 import type { Subject } from '../../subject/subject.js';
@@ -19,7 +19,7 @@ import { oldBuildError } from './old-subject.js';
 import { pairingReader } from './pairing.js';
 import { survey } from './survey.js';
 import type { Tree } from './tree.js';
-import { type Version, withVersion } from './version.js';
+import { dearestOf, isTimed, type Version, withVersion } from './version.js';
 
 export interface RegressOptions {
   /** A git revision, or a folder with the same relative paths. Default: the revision in the store. */
@@ -28,7 +28,7 @@ export interface RegressOptions {
   update?: boolean;
 }
 
-const defaultStore = 'longpole-store';
+const storeOf = ({ store, description }: Routine): string => store ?? join(description.cwd, 'longpole-store');
 const storeUnchanged = 'The store was left as it was.';
 
 async function gateAgainst(newer: Version, oldSubject: Subject, options: GateOptions): Promise<Gated> {
@@ -71,24 +71,39 @@ function interruptible(task: Task): Task {
   };
 }
 
+/** Names the files in a routine's store that no routine of the project has. Only the first that uses a store does so. */
+async function strayNotes(routine: Routine, project: Routine[], config: string): Promise<string[]> {
+  const store = storeOf(routine);
+  const names = project.filter((other) => storeOf(other) === store).map(({ description }) => description.name);
+  if (names[0] !== routine.description.name) return [];
+  return (await strayEntries(store, names)).map(
+    (path) =>
+      `${shortPath(path)} belongs to no routine of ${shortPath(config)}, so nothing checks it. Delete it, or list the routine again.`,
+  );
+}
+
 /** Did the worst case get slower? */
 export async function regressTask(request: ProjectRequest, { against, update = false }: RegressOptions): Promise<Task> {
   // The chance of a false alarm is shared by the whole project, however it is split among machines.
-  const routines = (await resolveProject('regress', { ...request, shard: undefined })).routines.length;
-  const readPairing = pairingReader(request, against !== undefined);
+  const { routines: project } = await resolveProject('regress', { ...request, shard: undefined });
+  const hasSources = [request.sources ?? []].flat().length > 0;
+  const config = hasSources ? undefined : resolve(request.cwd ?? '.', request.config ?? 'longpole.yaml');
+  const readPairing = pairingReader(request, config, against !== undefined);
 
   return interruptible(async (given, context) => {
     const routine: Routine = { ...given, goal: 'worst' };
-    const { description, metric, store = join(description.cwd, defaultStore) } = routine;
+    const { description, metric } = routine;
+    const store = storeOf(routine);
     const { cacheRoot } = context;
     prepareStrategy(routine.strategy);
     const entry = await readEntry(store, description.name);
     context.onProgress({ kind: 'building' });
     const subject = await readSubject(description, cacheRoot);
-    const revision = update ? await committedRevision(subject) : null;
+    const settings = [config ?? [], description.compileCommands ?? []].flat();
+    const commit = update ? await committedRevision(subject, settings) : undefined;
     let tree: Tree | undefined;
     if (against !== undefined) tree = await treeAgainst(description, against, resolve(request.cwd ?? '.'), cacheRoot);
-    else if (!update) tree = await acceptedTree(description, entry, store, cacheRoot);
+    else if (!update) tree = await acceptedTree(routine, entry, store, cacheRoot);
     const pairing = tree && (await readPairing(tree, routine, subject, cacheRoot));
     const file = shortPath(entryPath(store, description.name));
 
@@ -104,7 +119,7 @@ export async function regressTask(request: ProjectRequest, { against, update = f
           stored,
           remembered,
           guidance,
-          routines,
+          routines: project.length,
         });
       } else {
         gated = await survey(version, fitting, guidance);
@@ -112,14 +127,19 @@ export async function regressTask(request: ProjectRequest, { against, update = f
       }
       const { answer } = gated;
       const passed = answer.verdict !== 'regressed' && answer.verdict !== 'undecided' && answer.best !== null;
-      const accepted = update && passed ? await accept(version, gated, { store, revision, entry, fitting }) : undefined;
-      if (update && !passed) notes.push(storeUnchanged);
+      const accepted =
+        commit && passed
+          ? await accept(version, gated, { store, revision: commit.revision, entry, fitting })
+          : undefined;
+      if (commit) notes.push(...(passed ? commit.notes : [storeUnchanged]));
       notes.push(...(answer.notes ?? []));
+      if (config && !request.only?.length) notes.push(...(await strayNotes(routine, project, config)));
       return {
         ...identityOf({ subject }),
         goal: 'worst',
         metric,
         ...answer,
+        ...(isTimed(version) && { mostSteps: dearestOf(gated.inputs)?.cost }),
         accepted,
         acceptances: acceptancesOf(entry, metric, description.mcu),
         notes: notes.length > 0 ? notes : undefined,

@@ -1,10 +1,20 @@
-import { realpathSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { existsSync, realpathSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
 
 export const isSameFile = (a: string, b: string): boolean => realpathSync(a) === realpathSync(b);
 
 export function isWithin(folder: string, path: string): boolean {
   return !/^\.\.(\/|$)/.test(relative(folder, path));
+}
+
+export function ancestorsOf(path: string): string[] {
+  return dirname(path) === path ? [] : [...ancestorsOf(dirname(path)), dirname(path)];
+}
+
+/** A path as it is, and then with more and more of its links resolved, from the left. */
+export function spellingsOf(path: string): string[] {
+  const starts = [...ancestorsOf(path), path].filter((start) => existsSync(start));
+  return [...new Set(starts.map((start) => join(realpathSync(start), relative(start, path))))];
 }
 
 /** The old version's files: `folder` holds what `root` holds today. */
@@ -15,8 +25,18 @@ export interface Tree {
   label: string;
 }
 
-/** Where one of today's paths lies in the old tree. One outside the project is shared by both versions. */
-export function pathIn({ root, folder }: Tree, path: string): string {
-  const isThere = !isWithin(folder, root) && isWithin(folder, path);
-  return isThere || !isWithin(root, path) ? path : join(folder, relative(root, path));
+/**
+ * Where one of today's paths lies in the old tree. One outside the project is shared by both versions. Links are followed
+ * only until the old tree has something of its own there, since a link may itself be what changed.
+ */
+export function pathIn(tree: Tree, path: string): string {
+  const [root, folder] = [realpathSync(tree.root), realpathSync(tree.folder)];
+  const isToday = (each: string): boolean =>
+    isWithin(root, each) && (isWithin(folder, root) || !isWithin(folder, each));
+  const places = spellingsOf(path)
+    .filter(isToday)
+    .map((each) => join(tree.folder, relative(root, each)));
+  const isOwn = (place: string): boolean => existsSync(place) && !(existsSync(path) && isSameFile(place, path));
+  const isThere = isWithin(tree.folder, path) && !isWithin(folder, root);
+  return places.find(isOwn) ?? (isThere ? path : (places[0] ?? path));
 }

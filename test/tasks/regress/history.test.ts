@@ -62,6 +62,16 @@ describe('the store', () => {
     expect((await run()).verdict).toBe('unchanged');
   });
 
+  test('accepts a commit for one metric alone', async () => {
+    const { first, commit, run } = repository(plain);
+    await run({ update: true });
+    const second = commit({ 'f.c': counting(slowPath(100)) });
+    await run({ update: true, metric: 'stack' });
+    expect(await run()).toMatchObject({ verdict: 'regressed', change: { against: first } });
+    expect((await run({ metric: 'stack' })).change?.against).toBe(second);
+    expect((await run({ metric: 'heap' })).change?.against).toBe(first);
+  });
+
   test('an input that is slow in both versions is a discovery, and a stored one is replayed', async () => {
     const { commit, run } = repository({ ...plain, 'f.c': counting(slowPath(1000)) });
     await run({ update: true, strategy: 'random', evals: 50 });
