@@ -80,10 +80,12 @@ export async function standalone(subject: Subject, program: Program): Promise<st
     return `#if !defined LONGPOLE_UNIT || LONGPOLE_UNIT == ${index}\n${lines.join('\n')}\n#endif`;
   });
   const command = join([compiler, ...splitFlags(flags).rest, relative(cwd, path), ...subject.linkFlags, '-lm']);
+  const folder = program.isKept ? `${relative(dirname(path), cwd)} (from this file's folder)` : cwd;
+  const place = cwd === dirname(path) && program.isKept ? "this file's folder" : folder;
   const apart = `\nIf the sources cannot share a unit, compile this file once with each of -DLONGPOLE_UNIT=0 to ${units.length - 1}.`;
   return [
     comment(
-      `${purpose}\nWritten by longpole. To build it with the same flags:\n  ${command}${units.length > 1 ? apart : ''}`,
+      `${purpose}\nWritten by longpole. To build it with the same flags, run this in ${place}:\n  ${command}${units.length > 1 ? apart : ''}`,
     ),
     ...(driver.preface ? [driver.preface] : []),
     ...new Set(enclosures.flatMap(({ features }) => features)),

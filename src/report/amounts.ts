@@ -24,3 +24,12 @@ export function amountOf(
   const [value, unit] = objective ? [cost, objective] : amounts[metric];
   return value === undefined ? undefined : { value, unit };
 }
+
+/** The most steps that a run found, or the fewest if that was its goal. Undefined when it did not look for them. */
+export function extremeSteps(routine: RoutineResult): number | undefined {
+  const { metric, goal, best, typical, stepHistory, mostSteps } = routine;
+  if (metric === 'steps') return best?.steps;
+  const counted = stepHistory?.at(-1)?.cost;
+  if (counted === undefined) return mostSteps;
+  return (goal === 'best' ? Math.min : Math.max)(counted, best?.steps ?? counted, typical?.steps ?? counted);
+}

@@ -1,5 +1,6 @@
 import type { MeasuredCase, Result, RoutineResult } from '../result/schema.js';
 import { unitNames } from '../support/units.js';
+import { extremeSteps } from './amounts.js';
 import { printable } from './printable.js';
 import { changeText } from './regress-text.js';
 import { numberRepeats } from './summary.js';
@@ -15,7 +16,7 @@ interface Point {
 /** The action puts a name between backticks in a table, as it is. */
 const safeName = (name: string): string => printable(name).replaceAll('`', '\\x60').replaceAll('|', '\\x7c');
 
-function pointsOf(name: string, { cycles, steps, stackBytes, heapBytes }: MeasuredCase): Point[] {
+function pointsOf(name: string, { cycles, steps, stackBytes, heapBytes }: Partial<MeasuredCase>): Point[] {
   const counts = [
     ['steps', 'steps', steps],
     ['stack', 'bytes', stackBytes],
@@ -32,11 +33,23 @@ function pointsOf(name: string, { cycles, steps, stackBytes, heapBytes }: Measur
   return [{ name: `${name} time`, unit: time ? 'ns' : unitNames[cycles.unit], value: estimate, range }, ...points];
 }
 
+/** Only what was searched for: the winner's other figures are those of whichever input happened to win. */
+function extremesOf(routine: RoutineResult): Partial<MeasuredCase> {
+  const { best, metric = 'time', objective } = routine;
+  if (!best || objective) return {};
+  const key = ({ time: 'cycles', steps: 'steps', stack: 'stackBytes', heap: 'heapBytes' } as const)[metric];
+  return { steps: extremeSteps(routine), [key]: best[key] };
+}
+
 function routinePoints(routine: RoutineResult): Point[] {
-  const { name, best, cases = [], goal = 'worst', verdict } = routine;
+  const { name, best, objective, cases = [], goal = 'worst', verdict } = routine;
+  const title = safeName(`${name}: ${goal}`);
   const extra = verdict && `${verdict} ${changeText(routine)}`.trim();
   return [
-    ...(best ? pointsOf(safeName(`${name}: ${goal}`), best).map((point) => ({ ...point, extra })) : []),
+    ...pointsOf(title, extremesOf(routine)).map((point) => ({ ...point, extra })),
+    ...(objective && best?.cost !== undefined
+      ? [{ name: `${title} cost`, unit: safeName(objective), value: best.cost }]
+      : []),
     ...cases.flatMap((each, index) => pointsOf(safeName(`${name}: case ${index + 1}`), each)),
   ];
 }

@@ -66,7 +66,7 @@ export function asidesOf({ change }: RoutineResult): Aside[] {
 export function timingSentences({ change, verdict }: RoutineResult): string[] {
   if (!change?.timing) return [];
   const { processes, seconds, secondsNeeded } = change.timing;
-  const effort = `Timed side by side in ${grouped(processes)} processes, for ${duration(seconds)}.`;
+  const effort = `Timed side by side in ${grouped(processes)} processes, for ${duration(seconds)}. Each time is an average over code placements.`;
   if (verdict !== 'undecided' || change.drift) return [effort];
   const remedy =
     secondsNeeded === undefined || secondsNeeded > 3600

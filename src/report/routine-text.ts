@@ -36,11 +36,11 @@ function bestLines(routine: RoutineResult, style: TextStyle): string[] {
   if (best === null) return [`No input ran cleanly: ${effort}.`];
   const claim = routine.exact ? '(exact: every input was tried)' : 'found';
   const { foundAfter } = best;
-  return [
-    `${extremeOf(routine)} ${claim}:`,
-    ...caseLines(best, typical, style),
-    `${effort}; this input came after ${grouped(foundAfter.evaluations)} (${duration(foundAfter.seconds)}).`,
-  ];
+  const isStored = foundAfter.evaluations === 0 && (routine.accepted || routine.change);
+  const origin = isStored
+    ? 'was already in the store'
+    : `came after ${grouped(foundAfter.evaluations)} (${duration(foundAfter.seconds)})`;
+  return [`${extremeOf(routine)} ${claim}:`, ...caseLines(best, typical, style), `${effort}; this input ${origin}.`];
 }
 
 function standingOf(

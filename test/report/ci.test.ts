@@ -5,6 +5,7 @@ import { render } from '../../src/report/formats.js';
 import { answerText } from '../../src/report/summary.js';
 import { mergeResults } from '../../src/result/merge.js';
 import { shortfallOf } from '../../src/result/shards.js';
+import { choose } from '../../src/tasks/reproduce/choice.js';
 import { resultOf, sortRoutine } from './sample.js';
 
 const awkward = 'a|b `c` <i>&amp;"]]> [x](y) @z\n```\n</details>\u001b\uffff';
@@ -91,7 +92,7 @@ test('two results of one routine keep apart, since CI systems drop a repeated na
   const twice = resultOf(sortRoutine, sortRoutine);
   const { testcase } = parse(await render(twice, 'junit')).testsuites.testsuite;
   expect(testcase.map(({ name }) => name)).toEqual(['sort', 'sort (2)']);
-  expect(new Set(JSON.parse(await render(twice, 'github-benchmark')).map(({ name }) => name)).size).toBe(4);
+  expect(new Set(JSON.parse(await render(twice, 'github-benchmark')).map(({ name }) => name)).size).toBe(2);
 });
 
 test('a routine on which no input ran is not counted as having no findings', async () => {
@@ -113,13 +114,38 @@ test.each([
 
 test('github-benchmark has a point for each figure, under a name that cannot leave its cell', async () => {
   const points = JSON.parse(await render(result, 'github-benchmark'));
-  expect(points.slice(0, 2)).toEqual([
-    { name: 'sort: worst time', unit: 'ns', value: 1200, range: '± 24' },
-    { name: 'sort: worst steps', unit: 'steps', value: 4161 },
-  ]);
-  expect(points).toHaveLength(4);
-  expect(points[2].extra).toBe('regressed +4.0% (+3.0% to +5.1%)');
-  expect(points[2].name).not.toMatch(/[`|\n]/);
+  expect(points[0]).toEqual({ name: 'sort: worst time', unit: 'ns', value: 1200, range: '± 24' });
+  expect(points).toHaveLength(2);
+  expect(points[1].extra).toBe('regressed +4.0% (+3.0% to +5.1%)');
+  expect(points[1].name).not.toMatch(/[`|\n]/);
+});
+
+const stepHistory = (...costs) => costs.map((cost, index) => ({ evaluations: index, seconds: index, cost }));
+test.each([
+  [{ stepHistory: stepHistory(9, 5000) }, { 'sort: worst time': 1200, 'sort: worst steps': 5000 }],
+  [{ stepHistory: stepHistory(9) }, { 'sort: worst time': 1200, 'sort: worst steps': 4161 }],
+  [
+    { goal: 'best', stepHistory: stepHistory(9, 4) },
+    { 'sort: best time': 1200, 'sort: best steps': 4 },
+  ],
+  [{ metric: 'steps' }, { 'sort: worst steps': 4161 }],
+  [{ metric: 'stack', best: { ...sortRoutine.best, stackBytes: 64 } }, { 'sort: worst stack': 64 }],
+  [{ objective: 'joules', best: { ...sortRoutine.best, cost: 3 } }, { 'sort: worst cost': 3 }],
+])('github-benchmark gives only the extremes that were searched for: %#', async (routine, expected) => {
+  const points = JSON.parse(await render(resultOf({ ...sortRoutine, ...routine }), 'github-benchmark'));
+  expect(Object.fromEntries(points.map(({ name, value }) => [name, value]))).toEqual(expected);
+});
+
+test('a paired timing is the one time that a report gives for the worst case', async () => {
+  const worst = { old: 2430, new: 3630, unit: 'tsc-ticks' };
+  const change = { against: 'old', threshold: 0.02, worst, timing: { processes: 8, seconds: 1 } };
+  const ratio = { estimate: 1.49, low: 1.4, high: 1.6 };
+  const routine = { ...sortRoutine, typical: undefined, verdict: 'regressed', ratio, change };
+  const [text, page] = [await render(resultOf(routine)), await render(resultOf(routine), 'html')];
+  for (const shown of [text, page, choose(routine, 'best').about]) {
+    expect(shown).toMatch(/3,630 ticks.*over code placements/s);
+    expect(shown).not.toContain('2,400');
+  }
 });
 
 test('shards merge in stages, and one that is missing, unfinished, repeated or foreign is noticed', async () => {

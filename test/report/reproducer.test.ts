@@ -34,6 +34,7 @@ int main(void) { count(0, 0); return 9; }`,
   const { stdout } = await longpole(cwd, 'report', '--format', 'c');
   expect(await run(cwd, stdout)).toMatchObject({ status: 0, stdout: expect.stringMatching(/^call 1: \d+ ticks\n$/) });
   expect((await run(cwd, stdout, byWork)).stdout).toBe('call 1: 5 ticks\n');
+  expect(stdout).toContain(`run this in ${cwd}:`);
   await longpole(cwd, 'report', '--output=reproducer.c');
   expect(readFileSync(join(cwd, 'reproducer.c'), 'utf8')).toBe(stdout);
   expect((await longpole(cwd, 'report', '--format=c', '--output=my src/count.c')).stderr).toContain(

@@ -1,7 +1,7 @@
 import { areaY, dot, line, ruleX, ruleY, tickX } from '@observablehq/plot';
 import type { RoutineResult } from '../../result/schema.js';
 import { counted, duration, figure, grouped } from '../../support/units.js';
-import { amountOf } from '../amounts.js';
+import { amountOf, extremeSteps } from '../amounts.js';
 import { byScore, verdictOf } from '../comparison-text.js';
 import { growthText } from '../sweep-text.js';
 import { axis, chart, colours, logAxis, logScale } from './chart.js';
@@ -95,10 +95,11 @@ export function growthPanel(routine: RoutineResult): Content {
 }
 
 /** Counts only, since a time means nothing on another day. */
-export function acceptancesPanel({ acceptances, best }: RoutineResult): Content {
+export function acceptancesPanel(routine: RoutineResult): Content {
+  const { acceptances, best } = routine;
   if (!acceptances?.history.length) return undefined;
   const { count, history: steps } = acceptances;
-  const now = count === 'cycles' ? best?.cycles?.estimate : best?.[count];
+  const now = count === 'steps' ? extremeSteps(routine) : count === 'cycles' ? best?.cycles?.estimate : best?.[count];
   const labelled = steps.map(({ date, revision, cost }) => ({
     label: `${date}\n${revision?.slice(0, 7) ?? ''}`,
     cost,

@@ -104,7 +104,8 @@ function statesTable(rows: Row[]): Content {
 export function distributionsPanel(routine: RoutineResult, opposite?: RoutineResult): Content {
   const all = rowsOf(routine, opposite);
   const rows = all.slice(0, mostRows);
-  if (rows.length === 0) return undefined;
+  // These samples are of one placement, and would contradict the average that the verdict rests on.
+  if (rows.length === 0 || routine.change?.timing) return undefined;
   const { state } = rows[0].cycles;
   const own = rows.filter(({ measured }) => measured !== opposite?.best);
   const samples = own.reduce((sum, { cycles }) => sum + cycles.samples, 0);

@@ -64,11 +64,12 @@ export function tiles(routine: RoutineResult): Content {
       tile(
         'Change in the worst case',
         changeText(routine),
-        `${worstText(change.worst)}\nsince ${shortName(change.against)}, threshold ${percent(change.threshold)}`,
+        `${worstText(change.worst)}${change.timing ? ', averaged over code placements' : ''}\nsince ${shortName(change.against)}, threshold ${percent(change.threshold)}`,
         true,
       ),
     best &&
       amount &&
+      !change?.timing &&
       tile(
         `${goal === 'worst' ? 'Worst' : 'Best'} case${exact ? ', of every input' : ' found'}`,
         amountText(amount),

@@ -4,6 +4,16 @@ import type { Routine } from '../options.js';
 
 const mostCandidates = 10;
 
+function improvementsOf(points: Exploration['history'], sign: number): Exploration['history'] {
+  const history: Exploration['history'] = [];
+  for (const point of points.sort((a, b) => a.seconds - b.seconds)) {
+    const last = history.at(-1);
+    if (last && sign * point.cost >= sign * last.cost) continue;
+    history.push({ ...point, evaluations: Math.max(point.evaluations, last?.evaluations ?? 0) });
+  }
+  return history;
+}
+
 /** What several jobs found, as if one had. The evaluations in a `foundAfter` are those of the job that found it. */
 export function mergeExplorations(all: Exploration[], { goal, metric }: Routine): Exploration {
   const sign = signOf(goal);
@@ -15,13 +25,7 @@ export function mergeExplorations(all: Exploration[], { goal, metric }: Routine)
       : all.toSorted((a, b) => sign * (lastOf(a).cost - lastOf(b).cost) || lastOf(a).seconds - lastOf(b).seconds);
   const byPlace = ranked.flatMap(({ candidates }) => candidates.map((candidate, place) => ({ candidate, place })));
 
-  const history: Exploration['history'] = [];
-  const points = (metric === 'time' ? all.slice(0, 1) : all).flatMap((each) => each.history);
-  for (const point of points.sort((a, b) => a.seconds - b.seconds)) {
-    const last = history.at(-1);
-    if (last && sign * point.cost >= sign * last.cost) continue;
-    history.push({ ...point, evaluations: Math.max(point.evaluations, last?.evaluations ?? 0) });
-  }
+  const stepHistories = all.flatMap(({ stepHistory }) => (stepHistory ? [stepHistory] : []));
   return {
     evaluations: all.reduce((sum, { evaluations }) => sum + evaluations, 0),
     seconds: Math.max(...all.map(({ seconds }) => seconds)),
@@ -29,8 +33,11 @@ export function mergeExplorations(all: Exploration[], { goal, metric }: Routine)
       .sort((a, b) => a.place - b.place)
       .slice(0, Math.max(mostCandidates, 2 * all.length))
       .map(({ candidate }) => candidate),
-    history,
-    stepHistory: all[0].stepHistory,
+    history: improvementsOf(
+      (metric === 'time' ? all.slice(0, 1) : all).flatMap((each) => each.history),
+      sign,
+    ),
+    stepHistory: stepHistories.length > 0 ? improvementsOf(stepHistories.flat(), sign) : undefined,
     exact: all.some(({ exact }) => exact),
   };
 }

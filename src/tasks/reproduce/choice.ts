@@ -30,8 +30,12 @@ export function routineOf({ routines }: Result, only: string | undefined): Routi
   );
 }
 
-function costOf({ cycles, steps }: Partial<MeasuredCase>): string {
-  const time = cycles && `${amount(cycles.estimate, cycles.unit)}${cycles.state ? ` (${cycles.state})` : ''}`;
+/** Where `change` timed the input beside the old version, that is the time which every report gives. */
+function costOf({ cycles, steps }: Partial<MeasuredCase>, change?: RoutineResult['change']): string {
+  const paired = change?.timing && change.worst;
+  const time = paired
+    ? `${amount(paired.new, paired.unit)} (averaged over code placements)`
+    : cycles && `${amount(cycles.estimate, cycles.unit)}${cycles.state ? ` (${cycles.state})` : ''}`;
   const figures = [time, steps !== undefined && amount(steps, 'steps')].filter(Boolean);
   return figures.length > 0 ? ` longpole measured ${figures.join(' and ')}.` : '';
 }
@@ -46,6 +50,7 @@ function aboutFinding({ kind, location, message }: Finding): string {
 
 function choicesOf({
   best,
+  change,
   solution,
   typical,
   findings,
@@ -57,7 +62,7 @@ function choicesOf({
     {
       name: 'best',
       input: best?.input ?? solution,
-      about: `the ${best ? `${goal} case` : 'solution'} found.${costOf(best ?? {})}`,
+      about: `the ${best ? `${goal} case` : 'solution'} found.${costOf(best ?? {}, change)}`,
     },
     ...findings.map((each, index) => ({ name: `finding:${index + 1}`, input: each.input, about: aboutFinding(each) })),
     ...cases.map((each, index) => ({
