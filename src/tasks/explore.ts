@@ -7,7 +7,6 @@ import type { Space } from '../space/space.js';
 import { after, leftOf, outset, shareOf } from './budgets.js';
 import type { TaskContext } from './context.js';
 import type { Candidate, Exploration, Guidance } from './exploration.js';
-import { irregularInputs } from './irregular/irregular.js';
 import type { Routine } from './options.js';
 import type { Workbench } from './workbench.js';
 
@@ -69,6 +68,7 @@ async function exploreTime(bench: Workbench, whole: Budget, guidance: Guidance):
     return { ...counted, history: [], stepHistory: counted.history, exact: false };
 
   const seeds = [...counted.candidates.map(({ record }) => record), ...(guidance.starts ?? [])];
+  const { irregularInputs } = await import('./irregular/irregular.js');
   const irregular =
     routine.goal === 'worst'
       ? await irregularInputs(bench, counting, shareOf(left, irregularShare))

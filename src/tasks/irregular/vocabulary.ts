@@ -1,6 +1,7 @@
 import { cutWord, type Word } from '../../space/moves/weave.js';
 import type { Random } from '../../space/random.js';
 import type { Slots } from '../../target/addon.js';
+import { readingsOf } from '../../timing/readings.js';
 import type { Workbench } from '../workbench.js';
 import type { Broods } from './broods.js';
 
@@ -11,12 +12,10 @@ const leastShareOfSteps = 1 / 5;
 const leastRepeats = 4;
 
 /** Which blocks repeat, and roughly how often. Words that agree in this are alike to the routine. */
-function behaviourOf({ starts, features, values }: Slots, slot: number): string {
-  const repeating: number[] = [];
-  for (let pair = starts[slot]; pair < starts[slot + 1]; pair++) {
-    if (values[pair] >= leastRepeats) repeating.push(features[pair], Math.round(2 * Math.log2(values[pair])));
-  }
-  return repeating.join();
+function behaviourOf(slots: Slots, slot: number): string {
+  return [...readingsOf(slots, slot)]
+    .flatMap(([block, count]) => (count >= leastRepeats ? [block, Math.round(2 * Math.log2(count))] : []))
+    .join();
 }
 
 /** Words cut from `donors` that the routine reads to the end when they are repeated: the shortest for each behaviour. */
